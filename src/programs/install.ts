@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { Problem } from '../model/problem.ts';
+import { createPrefix, findConda } from './conda.ts';
+import { withLock } from './lock.ts';
+import { packagesOf, prefixOf, type ProgramSet } from './pins.ts';
+
+/** Installs a set of pinned programs unless the cache has it, and returns its `bin` folder. */
+export async function installPrograms(set: ProgramSet, onProgress?: (message: string) => void): Promise<string> {
+  const prefix = prefixOf(set);
+  const bin = join(prefix, 'bin');
+  if (existsSync(bin)) return bin;
+
+  const conda = await findConda();
+  const folder = dirname(prefix);
+  await mkdir(folder, { recursive: true }).catch((cause: Error) => {
+    throw cacheUnusable(cause);
+  });
+  const onWait = (): void => onProgress?.('Waiting for another install to finish');
+  await withLock(join(folder, 'install.lock'), onWait, async () => {
+    if (existsSync(bin)) return;
+    const packages = packagesOf(set);
+    onProgress?.(`Installing ${packages.join(', ')} from conda-forge with ${basename(conda)}`);
+    await publish(prefix, (attempt) => createPrefix(conda, attempt, packages));
+    onProgress?.(`Installed them in ${bin}`);
+  });
+  return bin;
+}
+
+/**
+ * A conda prefix cannot be moved, so each attempt fills a folder of its own, and a link to it is made last.
+ * An interrupted attempt is thus never used, even if its installer is still writing.
+ */
+async function publish(prefix: string, fill: (attempt: string) => Promise<void>): Promise<void> {
+  const folder = dirname(prefix);
+  const abandoned = (await readdir(folder)).filter((name) => name.startsWith(basename(prefix)));
+  for (const name of abandoned) await rm(join(folder, name), { recursive: true, force: true, maxRetries: 3 });
+
+  const attempt = `${prefix}.${randomBytes(4).toString('hex')}`;
+  await fill(attempt);
+  await symlink(basename(attempt), prefix);
+}
+
+function cacheUnusable(cause: Error): Problem {
+  return new Problem(
+    {
+      reason: 'CacheUnusable',
+      message: `The cache folder cannot be made: ${cause.message}.`,
+      fix: 'Set DAVIT_CACHE_DIR to a folder that you can write to.',
+    },
+    { cause },
+  );
+}
