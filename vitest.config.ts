@@ -1,13 +1,26 @@
 import { defineConfig } from 'vitest/config';
 
-const patience = { testTimeout: 90_000, hookTimeout: 120_000, expect: { poll: { timeout: 45_000, interval: 100 } } };
+const common = {
+  testTimeout: 90_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 45_000, interval: 100 } },
+  setupFiles: ['test/support/environment.ts'],
+};
 
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: ['test/support/global-setup.ts'],
     projects: [
-      { test: { ...patience, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/**/*.cluster.test.ts'] } },
-      { test: { ...patience, name: 'cluster', include: ['test/**/*.cluster.test.ts'] } },
+      { test: { ...common, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/**/*.cluster.test.ts'] } },
+      {
+        test: {
+          ...common,
+          name: 'cluster',
+          include: ['test/**/*.cluster.test.ts'],
+          globalSetup: ['test/support/global-setup-cluster.ts'],
+        },
+      },
     ],
   },
 });

@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import { Problem } from '../model/problem.ts';
 import { findOnPath, isProgram } from './find.ts';
-import { run } from './run.ts';
+import { spawnTethered } from './tether.ts';
 
-const LIMITS = { timeoutMs: 30 * 60_000, maxOutputBytes: 16 * 2 ** 20 };
+const OUTPUT_CHARACTERS = 4096;
 
 /** The path of micromamba, mamba or conda, in that order: the quickest first. */
 export async function findConda(): Promise<string> {
@@ -22,13 +23,16 @@ export async function findConda(): Promise<string> {
 export async function createPrefix(conda: string, prefix: string, packages: readonly string[]): Promise<void> {
   const onlyCondaForge = ['--override-channels', '--channel', 'conda-forge'];
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, ...onlyCondaForge, ...packages];
-  // Keeps the prefix out of the user's `conda env list`.
-  const env = { ...process.env, CONDA_REGISTER_ENVS: 'false' };
-  const { exitCode, stdout, stderr } = await run(conda, args, { ...LIMITS, env });
+  const child = spawnTethered(conda, args, { env: process.env, output: 'pipe' });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-OUTPUT_CHARACTERS)));
+  }
+  const [exitCode] = await once(child, 'close');
   if (exitCode === 0) return;
   throw new Problem({
     reason: 'InstallFailed',
-    message: `${conda} could not install ${packages.join(', ')}:\n${stderr || stdout.toString().trim()}`,
+    message: `${conda} could not install ${packages.join(', ')}:\n${output.trim()}`,
     fix: `Check that conda-forge can be reached and has these packages for ${process.platform}-${process.arch}, then try again.`,
   });
 }

@@ -31,7 +31,7 @@ export async function installPrograms(set: ProgramSet, onProgress?: (message: st
 
 /**
  * A conda prefix cannot be moved, so each attempt fills a folder of its own, and a link to it is made last.
- * An interrupted attempt is thus never used, even if its installer is still writing.
+ * An interrupted attempt is thus never used, and the next one clears it away.
  */
 async function publish(prefix: string, fill: (attempt: string) => Promise<void>): Promise<void> {
   const folder = dirname(prefix);

@@ -1,0 +1,41 @@
+import { chmod, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Problem } from '../model/problem.ts';
+
+/** The files in a sandbox's folder. Its programs run there, so they are given these names as they stand. */
+export const FILES = {
+  kubeconfig: 'kubeconfig',
+  authorityCert: 'ca.crt',
+  authorityKey: 'ca.key',
+  serverCert: 'apiserver.crt',
+  serverKey: 'apiserver.key',
+  serviceAccountKey: 'service-account.key',
+  auditPolicy: 'audit-policy.json',
+  auditLog: 'audit.log',
+  // etcd wants a socket's name to look like `host:port`.
+  etcdSocket: 'etcd-client:0',
+  etcdPeerSocket: 'etcd-peer:0',
+} as const;
+
+/** An empty folder that only this user can enter. That is all that guards etcd, which listens on a socket inside it. */
+export async function createPrivateFolder(wanted: string | undefined): Promise<string> {
+  if (wanted === undefined) return mkdtemp(join(tmpdir(), 'davit-sandbox-'));
+  const dir = resolve(wanted);
+  await mkdir(dir, { recursive: true });
+  if ((await readdir(dir)).length > 0) {
+    throw new Problem({
+      reason: 'FolderNotEmpty',
+      message: `${dir} is not empty, and a sandbox removes its folder when it stops.`,
+      fix: 'Give it a new or empty folder.',
+    });
+  }
+  await chmod(dir, 0o700);
+  return dir;
+}
+
+export async function writePrivate(dir: string, name: string, text: string): Promise<string> {
+  const path = join(dir, name);
+  await writeFile(path, text, { mode: 0o600 });
+  return path;
+}

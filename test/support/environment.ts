@@ -1,0 +1,11 @@
+// Runs before each test file, so that neither a test nor a program that it starts can reach the user's own clusters.
+import { devNull } from 'node:os';
+import { delimiter } from 'node:path';
+import { inject } from 'vitest';
+
+for (const name of Object.keys(process.env)) {
+  if (/^(KUBERNETES_|HELM_KUBE)/.test(name)) delete process.env[name];
+}
+// An empty kubeconfig. Without the variable, ~/.kube/config would be read.
+process.env.KUBECONFIG = devNull;
+process.env.PATH = [inject('tools'), process.env.PATH].join(delimiter);
