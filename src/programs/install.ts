@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { readdir, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { Problem } from '../model/problem.ts';
+import { makeCacheFolder } from './cache-dir.ts';
 import { createPrefix, findConda } from './conda.ts';
 import { withLock } from './lock.ts';
 import { packagesOf, prefixOf, type ProgramSet } from './pins.ts';
@@ -15,9 +15,7 @@ export async function installPrograms(set: ProgramSet, onProgress?: (message: st
 
   const conda = await findConda();
   const folder = dirname(prefix);
-  await mkdir(folder, { recursive: true }).catch((cause: Error) => {
-    throw cacheUnusable(cause);
-  });
+  await makeCacheFolder(folder);
   const onWait = (): void => onProgress?.('Waiting for another install to finish');
   await withLock(join(folder, 'install.lock'), onWait, async () => {
     if (existsSync(bin)) return;
@@ -41,15 +39,4 @@ async function publish(prefix: string, fill: (attempt: string) => Promise<void>)
   const attempt = `${prefix}.${randomBytes(4).toString('hex')}`;
   await fill(attempt);
   await symlink(basename(attempt), prefix);
-}
-
-function cacheUnusable(cause: Error): Problem {
-  return new Problem(
-    {
-      reason: 'CacheUnusable',
-      message: `The cache folder cannot be made: ${cause.message}.`,
-      fix: 'Set DAVIT_CACHE_DIR to a folder that you can write to.',
-    },
-    { cause },
-  );
 }

@@ -1,0 +1,61 @@
+import { Command, Option } from 'commander';
+
+const UP_EXAMPLES = `
+Examples:
+  eval "$(davit sandbox up)"            Start it, and point this shell at it
+  davit sandbox up --name edge -o json  Start a second one, and describe it for a script`;
+
+const DOWN_EXAMPLES = `
+Examples:
+  davit sandbox down
+  davit sandbox down --name edge`;
+
+const EXAMPLES = `
+Examples:
+  eval "$(davit sandbox up)"
+  davit apply ./manifests
+  davit sandbox down`;
+
+export function sandboxCommand(): Command {
+  const sandbox = new Command('sandbox')
+    .summary('start or stop a throwaway local cluster')
+    .description('A throwaway local cluster: a real Kubernetes control plane and a simulated node. No container runs.')
+    .addHelpText('after', EXAMPLES);
+  sandbox
+    .command('up')
+    .summary('start a sandbox, and print how to reach it')
+    .description('Start a sandbox unless it runs already, and print how to reach it. Your kubeconfig is not changed.')
+    .addOption(nameOption())
+    .addOption(new Option('-o, --output <format>', 'print a description in place of a shell command').choices(['json']))
+    .addHelpText('after', UP_EXAMPLES)
+    .action(up);
+  sandbox
+    .command('down')
+    .description('stop a sandbox and remove its files')
+    .addOption(nameOption())
+    .addHelpText('after', DOWN_EXAMPLES)
+    .action(down);
+  return sandbox;
+}
+
+function nameOption(): Option {
+  return new Option('--name <name>', 'which sandbox; several can run at once').default('default');
+}
+
+async function up({ name, output }: { name: string; output?: 'json' }): Promise<void> {
+  const { sandboxUp } = await import('../../sandbox/detached/detached.ts');
+  const sandbox = await sandboxUp(name, console.error);
+  console.error(`Sandbox ${name} is ready at ${sandbox.server}. Its pods are simulated: no container runs.`);
+  console.error(`kubectl, helm and kustomize are in ${sandbox.programs}`);
+  console.log(output ? JSON.stringify(sandbox, null, 2) : `export KUBECONFIG=${shellWord(sandbox.kubeconfig)}`);
+}
+
+async function down({ name }: { name: string }): Promise<void> {
+  const { sandboxDown } = await import('../../sandbox/detached/detached.ts');
+  const wasRunning = await sandboxDown(name, console.error);
+  console.error(wasRunning ? `Sandbox ${name} is stopped and removed.` : `No sandbox named ${name} is running.`);
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
