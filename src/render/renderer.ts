@@ -1,0 +1,80 @@
+import type { JsonObject } from '../model/json.ts';
+import type { Manifest } from '../model/object.ts';
+
+export type Tool = 'Directory' | 'Helm' | 'Kustomize';
+
+export interface RenderRequest {
+  /** An absolute folder or file. */
+  path: string;
+  /**
+   * Set for an untrusted checkout: nothing outside it is read, tools get a clean environment and no cluster
+   * credentials, and parsing leaves the event loop free. Without it, the user's own environment applies.
+   */
+  root?: string;
+  /** Other untrusted checkouts by name. Helm's values files and file parameters reach them as `$name/path`. */
+  refs?: Readonly<Record<string, string>>;
+  /** The app's name, and Helm's default release name. */
+  name: string;
+  namespace: string;
+  cluster?: { kubeVersion: string; apiVersions: readonly string[] };
+  /** Argo CD's source blocks. One that is present picks the tool. */
+  helm?: HelmOptions;
+  kustomize?: KustomizeOptions;
+  directory?: DirectoryOptions;
+  signal?: AbortSignal;
+}
+
+export interface Rendered {
+  tool: Tool;
+  manifests: Manifest[];
+  /**
+   * The files and folders that the render read or looked for, from the root (`.` is all of it) or as `$name/path`.
+   * While none of them changes, the same request reads the same input. Empty for a request with no root.
+   */
+  inputs: string[];
+}
+
+export interface DirectoryOptions {
+  recurse?: boolean;
+  include?: string;
+  exclude?: string;
+  disableExtensionFilter?: boolean;
+}
+
+export interface HelmOptions {
+  releaseName?: string;
+  namespace?: string;
+  /** Paths or globs from the chart's folder. An absolute one starts at the root, if there is one. */
+  valueFiles?: readonly string[];
+  ignoreMissingValueFiles?: boolean;
+  values?: string;
+  /** Replaces `values`. The two are not merged. */
+  valuesObject?: JsonObject;
+  parameters?: readonly { name: string; value?: string; forceString?: boolean }[];
+  fileParameters?: readonly { name: string; path: string }[];
+  /** Helm's own `--set` and `--set-string` arguments, as typed on a command line. */
+  set?: readonly string[];
+  setString?: readonly string[];
+  skipCrds?: boolean;
+  skipTests?: boolean;
+  skipSchemaValidation?: boolean;
+  kubeVersion?: string;
+  apiVersions?: readonly string[];
+}
+
+export interface KustomizeOptions {
+  namePrefix?: string;
+  nameSuffix?: string;
+  namespace?: string;
+  images?: readonly string[];
+  replicas?: readonly { name: string; count: number | string }[];
+  patches?: readonly { path?: string; patch?: string; target?: object; options?: object }[];
+  components?: readonly string[];
+  ignoreMissingComponents?: boolean;
+  commonLabels?: Readonly<Record<string, string>>;
+  forceCommonLabels?: boolean;
+  labelWithoutSelector?: boolean;
+  labelIncludeTemplates?: boolean;
+  commonAnnotations?: Readonly<Record<string, string>>;
+  forceCommonAnnotations?: boolean;
+}
