@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from './json.ts';
 import { objectIn, invalidManifest } from './manifests-shape.ts';
 import type { Manifest } from './object.ts';
-import { type Explanation, Problem, throwIfAny } from './problem.ts';
+import { explain, type Explanation, Problem, throwIfAny } from './problem.ts';
 import type { AliasBudget, YamlDocument } from './yaml-compose.ts';
 import { parseYamlDocuments, type YamlText } from './yaml.ts';
 
@@ -24,7 +24,7 @@ export function parseManifestTexts(texts: readonly ManifestText[]): Manifest[] {
       return manifestsOfFile(text, budget);
     } catch (error) {
       if (!(error instanceof Problem) || error.reason === 'TooLarge') throw error;
-      faults.push(error);
+      faults.push(explain(error));
       return [];
     }
   });

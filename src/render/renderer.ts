@@ -50,8 +50,8 @@ export interface HelmOptions {
   values?: string;
   /** Replaces `values`. The two are not merged. */
   valuesObject?: JsonObject;
-  parameters?: readonly { name: string; value?: string; forceString?: boolean }[];
-  fileParameters?: readonly { name: string; path: string }[];
+  parameters?: readonly { name?: string; value?: string; forceString?: boolean }[];
+  fileParameters?: readonly { name?: string; path?: string }[];
   /** Helm's own `--set` and `--set-string` arguments, as typed on a command line. */
   set?: readonly string[];
   setString?: readonly string[];

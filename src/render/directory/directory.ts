@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { ManifestText } from '../../model/manifests.ts';
+import { Problem } from '../../model/problem.ts';
+import { compileGlob } from '../glob.ts';
+import type { Job } from '../job.ts';
+import type { DirectoryOptions } from '../renderer.ts';
+import { decodeText, missing, type Tree } from '../tree.ts';
+
+const SKIP_MARKER = '+argocd:skip-file-rendering';
+const MANIFEST_EXTENSION = /\.(?:ya?ml|json|jsonnet)$/i;
+const READS_AT_ONCE = 16;
+
+export async function renderDirectory(job: Job): Promise<ManifestText[]> {
+  const { request, tree, source } = job;
+  if (!source.stats?.isDirectory()) {
+    const file = tree.describe(source.path);
+    return [textOf(await tree.read(source), file)];
+  }
+  const { recurse = false } = request.directory ?? {};
+  const texts = await readFolder(job, recurse);
+  if (!recurse && !texts.some(seemsManifest)) await refuseManifestsBelow(job);
+  return texts;
+}
+
+async function readFolder({ request, tree, source }: Job, recurse: boolean): Promise<ManifestText[]> {
+  const isWanted = fileFilter(request.directory ?? {});
+  const paths: string[] = [];
+  for await (const path of tree.walk(source.path, recurse)) if (isWanted(path)) paths.push(join(source.path, path));
+
+  const limit = pLimit(READS_AT_ONCE);
+  try {
+    const texts = await limit.map(paths, (path) => {
+      request.signal?.throwIfAborted();
+      return readFound(tree, path);
+    });
+    return texts.flat();
+  } finally {
+    limit.clearQueue();
+  }
+}
+
+function fileFilter({ include, exclude, disableExtensionFilter }: DirectoryOptions): (path: string) => boolean {
+  const included = include ? compileGlob(include, { starMatchesSlash: true }) : () => true;
+  const excluded = exclude ? compileGlob(exclude, { starMatchesSlash: true }) : () => false;
+  return (path) => (disableExtensionFilter || MANIFEST_EXTENSION.test(path)) && included(path) && !excluded(path);
+}
+
+async function readFound(tree: Tree, path: string): Promise<ManifestText[]> {
+  const file = tree.describe(path);
+  const found = await tree.find(path);
+  if (!found.stats) throw missing(`The target of the link ${file}`, 'Mend the link, or remove it.');
+  if (!found.stats.isFile()) return [];
+  const bytes = await tree.read(found);
+  return bytes.includes(SKIP_MARKER) ? [] : [{ ...textOf(bytes, file), optional: true }];
+}
+
+function textOf(bytes: Buffer, file: string): ManifestText {
+  if (!/\.jsonnet$/i.test(file)) return { text: decodeText(bytes, file), file };
+  throw new Problem({
+    reason: 'NotSupported',
+    message: `${file} is Jsonnet, which is not supported yet.`,
+    fix: 'Keep its output in its place, or exclude it.',
+  });
+}
+
+function seemsManifest({ text }: ManifestText): boolean {
+  return text.includes('apiVersion');
+}
+
+/** An empty render here is far more likely a forgotten option than a wish to delete everything. */
+async function refuseManifestsBelow({ request, tree, source }: Job): Promise<void> {
+  const isWanted = fileFilter(request.directory ?? {});
+  for await (const path of tree.walk(source.path, true)) {
+    if (!path.includes('/') || !isWanted(path)) continue;
+    const found = await tree.find(join(source.path, path));
+    const bytes = found.stats?.isFile() ? await tree.read(found) : undefined;
+    if (!bytes?.includes('apiVersion') || bytes.includes(SKIP_MARKER)) continue;
+    throw new Problem({
+      reason: 'OnlyInSubfolders',
+      message: `${tree.describe(source.path)} has manifests only in its subfolders, such as ${path}.`,
+      fix: `${tree.isTrusted ? 'Pass --recursive' : 'Set directory.recurse'} to read them, or name one subfolder.`,
+    });
+  }
+}

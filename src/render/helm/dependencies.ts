@@ -1,0 +1,98 @@
+import { isAbsolute, join } from 'node:path';
+import { Problem } from '../../model/problem.ts';
+import type { Job } from '../job.ts';
+import { runTool } from '../run-tool.ts';
+import { Stage } from '../stage.ts';
+import { asSentence, fixFor } from '../tool-errors.ts';
+import { CHART_FILE, fieldTexts, fieldValues } from '../tool-files.ts';
+import { leavesRoot, missing } from '../tree.ts';
+import { repositoryArgs } from './repositories.ts';
+import { confineSchemas } from './schemas.ts';
+
+/** Charts of `apiVersion: v1` list their dependencies in requirements.yaml. */
+const LIST_FILES = [CHART_FILE, 'requirements.yaml'];
+const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
+const LOCAL = 'file://';
+
+const FIXES = [
+  [/out of sync/, 'Run "helm dependency update" and keep the new lock file.'],
+  [/no repository definition/, "Write the repository's URL in Chart.yaml in place of its alias."],
+  [/can't get a valid version/, 'Ask for a version that the dependency has.'],
+] as const;
+
+/** The path of the chart with all its dependencies: the user's own folder if that will do, else a copy. */
+export async function completeChart(job: Job): Promise<string> {
+  const { tree, source } = job;
+  if (!source.stats?.isDirectory()) return source.path;
+  const isComplete = await hasItsDependencies(job, source.path);
+  if (isComplete && tree.isTrusted) return source.path;
+
+  const stage = await Stage.open(job);
+  const chart = await stage.add(source.path);
+  if (!isComplete) await build(job, stage, chart.path, new Set());
+  if (!tree.isTrusted && !job.request.helm?.skipSchemaValidation) await confineSchemas(job, stage.paths());
+  return stage.pathOf(chart.path);
+}
+
+async function hasItsDependencies(job: Job, chart: string): Promise<boolean> {
+  const lists = await readFiles(job, chart, LIST_FILES);
+  if (!lists.has(CHART_FILE)) {
+    throw missing(job.tree.describe(join(chart, CHART_FILE)), "Name a chart's folder, or leave out the Helm options.");
+  }
+  const wanted = dependencyTexts(lists, 'name');
+  if (wanted.length === 0) return true;
+
+  const present = new Set<string>();
+  const folder = (await job.tree.find(join(chart, 'charts'))).path;
+  for (const { name } of await job.tree.list(folder)) {
+    if (name.endsWith('.tgz')) present.add(name.replace(/(?:-v?\d+\.\d.*)?\.tgz$/, ''));
+    else for (const each of fieldTexts(await job.readYaml(join(folder, name, CHART_FILE)), 'name')) present.add(each);
+  }
+  return wanted.every((name) => present.has(name));
+}
+
+/** Helm packs a local dependency as it finds it and would leave out that chart's own, so those are built first. */
+async function build(job: Job, stage: Stage, chart: string, started: Set<string>): Promise<void> {
+  started.add(chart);
+  const files = await readFiles(job, chart, [...LIST_FILES, ...LOCK_FILES]);
+  for (const [name, value] of files) await stage.write(join(chart, name), value);
+  const repositories = [...new Set(dependencyTexts(files, 'repository'))];
+
+  for (const repository of repositories.filter((each) => each.startsWith(LOCAL))) {
+    const path = repository.slice(LOCAL.length);
+    if (isAbsolute(path) && !job.tree.isTrusted) throw leavesRoot(repository);
+    if (isAbsolute(path)) continue;
+    const { path: local, stats } = await stage.add(job.tree.join(chart, path));
+    if (!stats?.isDirectory() || started.has(local)) continue;
+    if (!(await hasItsDependencies(job, local))) await build(job, stage, local, started);
+  }
+
+  const remote = repositories.filter((each) => each !== '' && !each.startsWith(LOCAL));
+  await runTool(job, {
+    program: 'helm',
+    args: ['dependency', 'build', ...(await repositoryArgs(job, remote)), '--', stage.pathOf(chart)],
+    fetches: remote.length > 0,
+    failure: (cause) =>
+      new Problem({
+        reason: 'HelmDependencyFailed',
+        message: `Helm could not get the dependencies of ${job.tree.describe(chart)}: ${asSentence(cause)}`,
+        fix:
+          fixFor(cause, FIXES) ?? 'Check the dependencies in Chart.yaml, and that their repositories can be reached.',
+      }),
+  });
+}
+
+async function readFiles(job: Job, chart: string, names: readonly string[]): Promise<Map<string, unknown>> {
+  const files = new Map<string, unknown>();
+  for (const name of names) {
+    const value = await job.readYaml(join(chart, name));
+    if (value !== undefined) files.set(name, value);
+  }
+  return files;
+}
+
+function dependencyTexts(files: Map<string, unknown>, field: string): string[] {
+  return [...files.values()]
+    .flatMap((file) => fieldValues(file, 'dependencies'))
+    .flatMap((each) => fieldTexts(each, field));
+}

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import type { ManifestText } from '../../model/manifests.ts';
+import { Problem } from '../../model/problem.ts';
+import type { Job } from '../job.ts';
+import type { RenderRequest } from '../renderer.ts';
+import { runTool } from '../run-tool.ts';
+import { asSentence, fixFor } from '../tool-errors.ts';
+import { completeChart } from './dependencies.ts';
+import { parameterArgs } from './parameters.ts';
+import { inlineValues, valueFileArgs } from './values.ts';
+
+const FIXES = [
+  [/release name/i, 'Choose a release name of at most 53 lowercase letters, digits, dots and dashes.'],
+  [/specifications of the schema/, "Change the values to fit the chart's values.schema.json."],
+  [/requires kubeVersion/, 'Use a version of the chart that supports the cluster, or set the Kubernetes version.'],
+  [/YAML parse error/, 'The line is one of the template\'s output, which "helm template --debug" shows.'],
+  [/failed (?:parsing|to parse)/, 'Correct those values.'],
+  [/execution error|nil pointer/, 'Set the value that the template needs, or correct the template.'],
+] as const;
+
+export async function renderHelm(job: Job): Promise<ManifestText[]> {
+  const { request, tree, source } = job;
+  const options = request.helm ?? {};
+  const input = inlineValues(options);
+  const values = [...(await valueFileArgs(job)), ...(input ? ['--values=-'] : []), ...(await parameterArgs(job))];
+  const chart = await completeChart(job);
+  const folder = tree.describe(source.path);
+  const output = await runTool(job, {
+    program: 'helm',
+    // Each option is one `--flag=value` word and the rest follows `--`, so no text of the user's can become a flag.
+    args: ['template', ...releaseArgs(request), ...values, '--', options.releaseName || request.name, chart],
+    input,
+    failure: (cause) =>
+      new Problem({
+        reason: 'HelmFailed',
+        message: `Helm could not render ${folder}: ${asSentence(cause.replace('parse -:', 'parse the inline values:'))}`,
+        fix: fixFor(cause, FIXES) ?? 'Correct the chart or its values. "helm template --debug" tells more.',
+      }),
+  });
+  return byTemplate(output, folder);
+}
+
+function releaseArgs({ helm = {}, namespace, cluster }: RenderRequest): string[] {
+  // A provider's suffix, as in v1.33.2-eks-1, would count as a prerelease and fail a chart's ">=1.25".
+  const kubeVersion = (helm.kubeVersion || cluster?.kubeVersion)?.replace(/[-+].*/, '');
+  const apiVersions = helm.apiVersions?.length ? helm.apiVersions : (cluster?.apiVersions ?? []);
+  return [
+    `--namespace=${helm.namespace || namespace || 'default'}`,
+    ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
+    ...apiVersions.map((version) => `--api-versions=${version}`),
+    ...(helm.skipCrds ? [] : ['--include-crds']),
+    ...(helm.skipTests ? ['--skip-tests'] : []),
+    ...(helm.skipSchemaValidation ? ['--skip-schema-validation'] : []),
+  ];
+}
+
+/** Helm heads each piece of its output with `# Source: <chart name>/<path of the template>`. */
+function byTemplate(output: string, folder: string): ManifestText[] {
+  const [head = '', ...rest] = output.split(/(?<=^|\n)---\n# Source: [^/\n]*\/([^\n]*)\n/);
+  const texts = [{ text: head, file: folder, generated: true }];
+  for (let at = 0; at < rest.length; at += 2) {
+    texts.push({ text: rest[at + 1] ?? '', file: join(folder, rest[at] ?? ''), generated: true });
+  }
+  return texts;
+}

@@ -1,0 +1,71 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import type { ManifestText } from '../model/manifests.ts';
+import type { Manifest } from '../model/object.ts';
+import type { RenderRequest } from './renderer.ts';
+import { decodeText, type Found, missing, Tree } from './tree.ts';
+
+/** Files in, the text of manifests out. */
+export type Renderer = (job: Job) => Promise<ManifestText[]>;
+
+export interface Parser {
+  manifests(texts: readonly ManifestText[]): Promise<Manifest[]>;
+  yaml(text: string, file: string): Promise<unknown>;
+}
+
+/** One render under way: what it may read, and a private folder for what it must write. */
+export class Job {
+  readonly request: RenderRequest;
+  readonly tree: Tree;
+  readonly refs: ReadonlyMap<string, Tree>;
+  /** The folder or file to render. */
+  readonly source: Found;
+  private scratchFolder: Promise<string> | undefined;
+
+  private constructor(request: RenderRequest, tree: Tree, refs: Map<string, Tree>, source: Found) {
+    this.request = request;
+    this.tree = tree;
+    this.refs = refs;
+    this.source = source;
+  }
+
+  static async open(request: RenderRequest): Promise<Job> {
+    const { root, path } = request;
+    const tree = await Tree.open(root);
+    const refs = new Map<string, Tree>();
+    for (const [name, folder] of Object.entries(request.refs ?? {})) {
+      refs.set(`$${name}`, await Tree.open(folder, `$${name}`));
+    }
+    const wanted = root === undefined ? resolve(path) : join(tree.root, relative(root, path));
+    const source = await tree.find(wanted);
+    if (!source.stats) throw missing(tree.describe(wanted));
+    return new Job(request, tree, refs, source);
+  }
+
+  async parser(): Promise<Parser> {
+    if (this.tree.isTrusted) return (await import('./parse-here.ts')).parserHere;
+    return (await import('./parse-in-worker.ts')).parserInWorker(this.request.signal);
+  }
+
+  /** The value in one of a tool's own files, such as Chart.yaml. Undefined if there is no such file. */
+  async readYaml(path: string): Promise<unknown> {
+    const found = await this.tree.find(path);
+    if (!found.stats) return undefined;
+    const file = this.tree.describe(path);
+    return (await this.parser()).yaml(decodeText(await this.tree.read(found), file), file);
+  }
+
+  /** Made when first needed, and readable only by this user. */
+  scratch(): Promise<string> {
+    return (this.scratchFolder ??= mkdtemp(join(tmpdir(), 'davit-render-')).then((folder) => realpath(folder)));
+  }
+
+  inputs(): string[] {
+    return [this.tree, ...this.refs.values()].flatMap((tree) => tree.inputs()).sort();
+  }
+
+  async close(): Promise<void> {
+    if (this.scratchFolder) await rm(await this.scratchFolder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
