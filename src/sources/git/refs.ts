@@ -1,0 +1,58 @@
+import { distance } from 'fastest-levenshtein';
+import { Problem } from '../../model/problem.ts';
+
+/** Commit ids by full name: `HEAD`, `refs/heads/main`, `refs/tags/v1`. Tags are peeled. */
+export type Refs = ReadonlyMap<string, string>;
+
+const MOST_SUGGESTED = 3;
+const LONGEST_COMPARED = 255;
+const VERSION_RANGE = /[*^~<>=|]|\.x$/;
+
+export const isFullCommit = (revision: string): boolean => /^[\da-f]{40}$/i.test(revision);
+export const isShortCommit = (revision: string): boolean => /^[\da-f]{7,39}$/i.test(revision);
+
+/** `pull`, for `refs/pull/7/head`. */
+export function namespaceOf(revision: string): string | undefined {
+  return /^refs\/(\w[\w-]{0,63})\//.exec(revision)?.[1];
+}
+
+export function findRef(refs: Refs, revision: string, url: string): string | undefined {
+  const exact = refs.get(revision);
+  if (exact) return exact;
+  const branch = refs.get(`refs/heads/${revision}`);
+  const tag = refs.get(`refs/tags/${revision}`);
+  if (!branch || !tag || branch === tag) return branch ?? tag;
+  // To prefer either would let whoever can push the other decide what is deployed.
+  throw new Problem({
+    reason: 'RevisionAmbiguous',
+    message: `${url} has both a branch and a tag named ${revision}, at different commits.`,
+    fix: `Set the revision to refs/heads/${revision} or refs/tags/${revision}.`,
+  });
+}
+
+export function revisionNotFound(refs: Refs, revision: string, url: string): Problem {
+  const problem = (message: string, fix: string): Problem => new Problem({ reason: 'RevisionNotFound', message, fix });
+  if (refs.size === 0) return problem(`${url} is empty.`, 'Push a commit to it.');
+  if (isFullCommit(revision)) return problem(`${url} has no commit ${revision}.`, 'Push it, or correct the revision.');
+  if (isShortCommit(revision)) {
+    return problem(`${url} has no commit that starts with ${revision}, or has several.`, 'Give the full commit id.');
+  }
+  const nearest = `The nearest names are: ${nearestNames(refs, revision).join(', ')}.`;
+  if (revision === 'HEAD') return problem(`${url} has no default branch.`, `Name a branch as the revision. ${nearest}`);
+  const advice = VERSION_RANGE.test(revision)
+    ? 'Version ranges are not supported, so name one tag.'
+    : 'Correct the revision.';
+  return problem(`${url} has no branch or tag ${JSON.stringify(revision)}.`, `${advice} ${nearest}`);
+}
+
+function nearestNames(refs: Refs, revision: string): string[] {
+  const wanted = revision.slice(0, LONGEST_COMPARED);
+  const names = [...refs.keys()].map((ref) =>
+    wanted.startsWith('refs/') ? ref : ref.replace(/^refs\/(heads|tags)\//, ''),
+  );
+  return [...new Set(names)]
+    .map((name) => ({ name, apart: distance(name, wanted) }))
+    .sort((a, b) => a.apart - b.apart)
+    .slice(0, MOST_SUGGESTED)
+    .map(({ name }) => name);
+}
