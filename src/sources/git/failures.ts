@@ -29,7 +29,7 @@ const REMOTE_FAULTS = [
     fix: 'Check the URL.',
   },
   {
-    sign: /unable to (?:access '\w+:\/\/|connect|look up)|Could not resolve host|^ssh: |^kex_exchange|Operation too slow/m,
+    sign: /unable to (?:access '\w+:\/\/|connect|look up)|Could not resolve host|^ssh: |^kex_exchange|Operation too slow|Connection reset|RPC failed/m,
     reason: 'RepoUnreachable',
     what: 'cannot be reached',
     fix: 'Check the address, the network, and that the server is up.',

@@ -32,7 +32,8 @@ export function findRef(refs: Refs, revision: string, url: string): string | und
 
 export function revisionNotFound(refs: Refs, revision: string, url: string): Problem {
   const problem = (message: string, fix: string): Problem => new Problem({ reason: 'RevisionNotFound', message, fix });
-  if (refs.size === 0) return problem(`${url} is empty.`, 'Push a commit to it.');
+  // Git takes a web page, such as a proxy's sign-in form, for an empty list of refs.
+  if (refs.size === 0) return problem(`${url} is empty.`, 'Push a commit, or check that the URL is the one to clone.');
   if (isFullCommit(revision)) return problem(`${url} has no commit ${revision}.`, 'Push it, or correct the revision.');
   if (isShortCommit(revision)) {
     return problem(`${url} has no commit that starts with ${revision}, or has several.`, 'Give the full commit id.');
