@@ -1,0 +1,89 @@
+import { kindOf } from './identity.ts';
+import { isJsonObject } from './json.ts';
+import type { KubeObject } from './object.ts';
+
+export const HIDDEN = '(hidden)';
+
+const SECRET_FIELDS = new Set(['data', 'stringData']);
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const DIGEST = /^[0-9a-f]{32,}$/;
+/** Shorter values, such as `true` or `admin`, turn up by chance, and hiding them would garble what is shown. */
+const SHORTEST_IN_MESSAGES = 4;
+const SHORTEST_IN_FIELDS = 8;
+
+/** The one door through which objects, and text that may quote them, leave Davit. */
+export class Redactor {
+  readonly #values = new Set<string>();
+  /** Indexed so that a scan costs the length of the text, however many secrets there are. */
+  readonly #lengthsByPrefix = new Map<string, number[]>();
+
+  /** Remembers the values of any Secrets among the objects, as written and decoded. */
+  learn(objects: Iterable<KubeObject>): this {
+    for (const object of objects) {
+      if (kindOf(object) !== 'Secret' || !isJsonObject(object.data)) continue;
+      for (const encoded of Object.values(object.data)) {
+        if (typeof encoded !== 'string') continue;
+        this.learnValue(encoded);
+        this.learnValue(Buffer.from(encoded, 'base64').toString().trim());
+      }
+    }
+    return this;
+  }
+
+  learnValue(value: string): void {
+    if (value.length < SHORTEST_IN_MESSAGES) return;
+    this.#values.add(value);
+    const prefix = value.slice(0, SHORTEST_IN_MESSAGES);
+    const lengths = this.#lengthsByPrefix.get(prefix) ?? [];
+    if (lengths.includes(value.length)) return;
+    this.#lengthsByPrefix.set(
+      prefix,
+      [...lengths, value.length].sort((a, b) => b - a),
+    );
+  }
+
+  text(text: string, shortest = SHORTEST_IN_MESSAGES): string {
+    if (this.#values.size === 0) return text;
+    let shown = '';
+    let copied = 0;
+    for (let at = 0; at < text.length; at++) {
+      const length = this.#lengthsByPrefix
+        .get(text.slice(at, at + SHORTEST_IN_MESSAGES))
+        ?.find((candidate) => candidate >= shortest && this.#values.has(text.slice(at, at + candidate)));
+      if (length === undefined) continue;
+      shown += text.slice(copied, at) + HIDDEN;
+      copied = at + length;
+      at = copied - 1;
+    }
+    return shown + text.slice(copied);
+  }
+
+  object(object: KubeObject): unknown {
+    return this.field(object, [], object);
+  }
+
+  /** The value that stands at `keys` in an object, fit to show. */
+  field(object: KubeObject, keys: readonly string[], value: unknown): unknown {
+    if (value === undefined) return undefined;
+    if (Array.isArray(value)) return value.map((item) => this.field(object, keys, item));
+    if (isJsonObject(value)) {
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, this.field(object, [...keys, key], item)]),
+      );
+    }
+    if (isSecretByPlace(object, keys, value)) return HIDDEN;
+    return typeof value === 'string' && !isIdentity(keys) ? this.text(value, SHORTEST_IN_FIELDS) : value;
+  }
+}
+
+function isSecretByPlace(object: KubeObject, keys: readonly string[], value: unknown): boolean {
+  const key = keys.at(-1) ?? '';
+  if (key === LAST_APPLIED) return true;
+  // Charts restart pods with an annotation such as `checksum/secret`, from which a weak password can be guessed.
+  if (keys.at(-2) === 'annotations' && /secret/i.test(key) && DIGEST.test(String(value))) return true;
+  return SECRET_FIELDS.has(keys[0] ?? '') && kindOf(object) === 'Secret';
+}
+
+function isIdentity(keys: readonly string[]): boolean {
+  return ['apiVersion', 'kind', 'metadata.name', 'metadata.namespace'].includes(keys.join('.'));
+}

@@ -1,0 +1,21 @@
+import type { KubeClient } from '../kube/client.ts';
+import type { ApiResource } from '../kube/resource.ts';
+import type { LiveObject } from '../model/object.ts';
+import type { Inventory } from './inventory/inventory.ts';
+import type { Owner } from './ownership.ts';
+import type { Verified } from './plan/verified.ts';
+
+/** One app on one cluster. The CLI and the controller differ only in what they put here. */
+export interface SyncContext {
+  client: KubeClient;
+  owner: Owner;
+  inventory: Inventory;
+  /** The objects of a kind that may be the app's. The CLI lists them; the controller has them in its watch cache. */
+  members(resource: ApiResource, namespaces: readonly string[]): Promise<LiveObject[]>;
+  /** Remembers dry runs from one plan to the next. */
+  verified?: Verified;
+  /** Hears of each write before any watch does. */
+  onWrite?(resource: ApiResource, object: LiveObject): void;
+  onDelete?(resource: ApiResource, object: LiveObject): void;
+  signal: AbortSignal;
+}

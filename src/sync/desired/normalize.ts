@@ -1,0 +1,98 @@
+import { kindOf } from '../../model/identity.ts';
+import { dig, isJsonObject, type JsonObject } from '../../model/json.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { Problem } from '../../model/problem.ts';
+
+/** Found in manifests saved with `kubectl get -o yaml`. Server-side apply would refuse them or take them as conditions. */
+const SERVER_METADATA = new Set([
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+]);
+const STALE_ANNOTATIONS = new Set([
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'deployment.kubernetes.io/revision',
+]);
+
+/** Rewrites what `kubectl apply` takes, and server-side apply does not, into a form with the same meaning. */
+export function normalize({ status: _status, ...object }: KubeObject): KubeObject {
+  const { name, annotations, ...rest } = object.metadata;
+  const metadata = {
+    name,
+    ...without(rest, SERVER_METADATA),
+    annotations: without(annotations ?? {}, STALE_ANNOTATIONS),
+  };
+  const result = { ...object, metadata };
+  return kindOf(result) === 'Secret' ? withEncodedData(result) : (withoutRepeats(result) as KubeObject);
+}
+
+function without<Value>(record: Record<string, Value>, keys: ReadonlySet<string>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.has(key)));
+}
+
+/** The server tracks `stringData` but stores `data`, so a key dropped from `stringData` would stay live. */
+function withEncodedData({ stringData, data, ...secret }: KubeObject): KubeObject {
+  const encoded = [
+    // Folded base64 is the same value.
+    ...secretEntries('data', data).map(([key, value]) => [key, value.replaceAll(/[\r\n]/g, '')]),
+    ...secretEntries('stringData', stringData).map(([key, value]) => [key, Buffer.from(value).toString('base64')]),
+  ];
+  return encoded.length > 0 ? { ...secret, data: Object.fromEntries(encoded) } : secret;
+}
+
+/** Checked here because the server's own refusal would quote the value. */
+function secretEntries(field: string, values: unknown): [string, string][] {
+  const wrong = (message: string, fix: string): Problem => new Problem({ reason: 'InvalidManifest', message, fix });
+  if (values == null) return [];
+  if (!isJsonObject(values)) throw wrong(`${field} is not a map.`, 'Write it as "key: value" lines.');
+  return Object.entries(values).map(([key, value]) => {
+    if (value !== null && typeof value !== 'string')
+      throw wrong(`${field}.${key} is not a string.`, 'Put it in quotes.');
+    return [key, value ?? ''];
+  });
+}
+
+/** Finds pod specs at any depth, so that it covers CronJobs and custom workloads too. Shares what it leaves alone. */
+function withoutRepeats(value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  let result = value;
+  for (const [key, item] of Object.entries(value)) {
+    const isContainers = (key === 'containers' || key === 'initContainers') && Array.isArray(item);
+    const next = isContainers ? item.map(containerWithoutRepeats) : withoutRepeats(item);
+    if (next !== item) result = { ...result, [key]: next };
+  }
+  return result;
+}
+
+function containerWithoutRepeats(container: unknown): unknown {
+  if (!isJsonObject(container)) return container;
+  const result: JsonObject = { ...container };
+  if (Array.isArray(container.env)) result.env = lastOfEachName(container.env);
+  if (Array.isArray(container.ports))
+    result.ports = [...new Map(container.ports.map((port) => [JSON.stringify(port), port])).values()];
+  return result;
+}
+
+/** The last value of a repeated variable is the one that the container gets. */
+function lastOfEachName(env: unknown[]): unknown[] {
+  const lastIndex = new Map(env.map((entry, index) => [dig(entry, 'name'), index]));
+  if (lastIndex.size === env.length) return env;
+  return env.filter((entry, index) => {
+    const name = dig(entry, 'name');
+    const last = lastIndex.get(name) ?? index;
+    const reference = `$(${String(name)})`;
+    if (env.slice(index + 1, last + 1).some((later) => String(dig(later, 'value')).includes(reference))) {
+      throw new Problem({
+        reason: 'InvalidManifest',
+        message: `env has ${String(name)} twice, and ${reference} reads the earlier value. Server-side apply takes each name once.`,
+        fix: 'Give the earlier variable another name.',
+      });
+    }
+    return index === last;
+  });
+}

@@ -1,0 +1,124 @@
+import type { Apis } from '../../kube/discovery.ts';
+import type { ApiResource } from '../../kube/resource.ts';
+import { describeObject, idOf, type ObjectId } from '../../model/identity.ts';
+import { annotationOf, describeOrigin, type KubeObject, type Manifest } from '../../model/object.ts';
+import { explain, type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
+import { HOOK, hookPhasesOf, type Phase, PHASES } from '../hooks.ts';
+import { parseWave, SYNC_WAVE, waveOf } from '../order.ts';
+import { marked, type Owner } from '../ownership.ts';
+import { listAnnotation, SYNC_OPTIONS, unsupportedOptions } from '../sync-options.ts';
+import { kindResolver } from './kinds.ts';
+import { normalize } from './normalize.ts';
+
+/** A rendered object, made ready to send: in its namespace, normalised and marked with its owner. */
+export interface Target extends Manifest {
+  id: ObjectId;
+  resource: ApiResource;
+  phase: Phase;
+  wave: number;
+  /** A hook runs with each sync and is never compared. One that runs in two phases is two targets. */
+  hook: boolean;
+}
+
+export interface Destination {
+  apis: Apis;
+  owner: Owner;
+  /** For objects that name none. */
+  namespace: string;
+  /** Completes the name of a hook that has only `generateName`. */
+  hookSuffix: (phase: Phase) => string;
+}
+
+/** Throws all faults of a render together. */
+export function prepareTargets(manifests: readonly Manifest[], destination: Destination): Target[] {
+  const resolve = kindResolver(
+    destination.apis,
+    manifests.map(({ object }) => object),
+  );
+  const targets: Target[] = [];
+  const faults: Explanation[] = [];
+  for (const manifest of manifests) {
+    try {
+      const phases = hookPhasesOf(manifest.object);
+      for (const phase of phases ?? ['Sync' as const]) {
+        const resource = resolve(manifest.object);
+        const object = place(normalize(manifest.object), resource, destination, phases && phase);
+        targets.push({
+          ...manifest,
+          object,
+          id: idOf(object),
+          resource,
+          phase,
+          wave: waveOf(object),
+          hook: phases !== undefined,
+        });
+      }
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      faults.push(about(manifest, explain(error)));
+    }
+  }
+  throwIfAny([...faults, ...duplicatesAmong(targets)]);
+  return targets;
+}
+
+function place(
+  object: KubeObject,
+  resource: ApiResource,
+  destination: Destination,
+  hookPhase: Phase | undefined,
+): KubeObject {
+  const { name: given, generateName, namespace, ...metadata } = object.metadata;
+  if (!given && !hookPhase) {
+    throw new Problem({
+      reason: 'InvalidManifest',
+      message: 'It has metadata.generateName but no name, so each apply would make one more.',
+      fix: `Give it a metadata.name, or make it a hook with the annotation ${HOOK}.`,
+    });
+  }
+  const name = given || `${generateName}${hookPhase && destination.hookSuffix(hookPhase)}`;
+  const address = resource.namespaced ? { name, namespace: namespace || destination.namespace } : { name };
+  if (address.namespace === '') {
+    throw new Problem({
+      reason: 'NamespaceMissing',
+      message: 'It names no namespace, and the app has no default.',
+      fix: "Set metadata.namespace, or the app's destination namespace.",
+    });
+  }
+  return marked({ ...object, metadata: { ...address, ...metadata } }, destination.owner, destination.namespace);
+}
+
+function duplicatesAmong(targets: readonly Target[]): Explanation[] {
+  const seen = new Map<ObjectId, Target>();
+  return targets.flatMap((target) => {
+    const first = seen.get(target.id);
+    if (!first) seen.set(target.id, target);
+    if (!first || (first.hook && target.hook && first.phase !== target.phase)) return [];
+    const message = `It is also defined at ${describeOrigin(first.origin)}.`;
+    return about(target, { reason: 'DuplicateObject', message, fix: 'Remove or rename one of the two.' });
+  });
+}
+
+/** Annotations that Davit cannot act on. They are reported, never passed over in silence. */
+export function annotationWarnings(manifest: Manifest): Explanation[] {
+  const { object } = manifest;
+  const wave = annotationOf(object, SYNC_WAVE);
+  const hooks = listAnnotation(object, HOOK).filter(
+    (hook) => hook !== 'Skip' && !PHASES.some((phase) => phase === hook),
+  );
+  return [
+    ...unsupportedOptions(listAnnotation(object, SYNC_OPTIONS)).map(
+      (option) => `The sync option ${option} is not supported and has no effect.`,
+    ),
+    ...hooks.map((hook) => `"${hook}" is not a hook phase. Use one of ${PHASES.join(', ')} or Skip.`),
+    ...(wave !== undefined && parseWave(wave) === undefined
+      ? [`The sync wave "${wave}" is not an integer and has no effect.`]
+      : []),
+  ].map((message) => about(manifest, { reason: 'Unsupported', message }));
+}
+
+/** Starts a message with the object and where it was written. */
+export function about({ object, origin }: Manifest, why: Explanation): Explanation {
+  const name = describeObject(object) + (object.metadata.name ? '' : (object.metadata.generateName ?? ''));
+  return { ...why, message: `${describeOrigin(origin)}: ${name}: ${why.message}` };
+}

@@ -1,0 +1,40 @@
+import { hasCode } from '../../kube/api-error.ts';
+import type { LiveObject } from '../../model/object.ts';
+import type { Explanation } from '../../model/problem.ts';
+import type { Found } from '../plan/plan.ts';
+import { optionOf } from '../sync-options.ts';
+import type { Run } from './run.ts';
+
+export type Deletion = { state: 'gone' | 'terminating' } | { state: 'kept'; why: Explanation };
+
+export const CONFLICT_ATTEMPTS = 10;
+const PROPAGATIONS = { foreground: 'Foreground', background: 'Background', orphan: 'Orphan' } as const;
+
+/**
+ * The only way in which a sync deletes. The request holds for exactly the version that `veto` saw. If the object has
+ * changed since, it is read again and judged again.
+ */
+export async function deleteGuarded(
+  { resource, live: planned }: Found,
+  veto: (live: LiveObject) => Explanation | undefined,
+  { context: { client, signal }, policy }: Run,
+): Promise<Deletion> {
+  const asked = optionOf('PrunePropagationPolicy', undefined, policy.options);
+  const propagation = asked === 'foreground' || asked === 'orphan' ? PROPAGATIONS[asked] : PROPAGATIONS.background;
+  let live: LiveObject | undefined = planned;
+  for (let attempt = 1; live; attempt++) {
+    const why = live.metadata.uid === planned.metadata.uid ? veto(live) : REPLACED;
+    if (why) return { state: 'kept', why };
+    const { uid, resourceVersion }: LiveObject['metadata'] = live.metadata;
+    try {
+      return { state: await client.delete(resource, live.metadata, { uid, resourceVersion, propagation, signal }) };
+    } catch (error) {
+      if (!hasCode(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
+    }
+    live = await client.get(resource, planned.metadata, { signal });
+    if (live?.metadata.uid === uid && live.metadata.deletionTimestamp) return { state: 'terminating' };
+  }
+  return { state: 'gone' };
+}
+
+const REPLACED: Explanation = { reason: 'Replaced', message: 'Someone made it again after the plan was drawn up.' };

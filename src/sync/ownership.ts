@@ -1,0 +1,85 @@
+import { idOfRef, refOf } from '../model/identity.ts';
+import { annotationOf, type KubeObject } from '../model/object.ts';
+
+export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+export const OWNER = 'davit.dev/owner';
+
+/** An app, as the objects that it owns know it. */
+export interface Owner {
+  /** The first part of a tracking id. */
+  app: string;
+  /** Tells apart apps that share a name: `cli:<inventory namespace>` or `controller:<its namespace>`. */
+  realm: string;
+  /** Finds the app's objects quickly. It proves nothing, since labels get copied. */
+  label: { key: string; value: string };
+  /** Whether another app of this realm no longer exists, so that what it left behind may be adopted. */
+  isDefunct?: (app: string) => boolean;
+}
+
+export type Claim = { by: 'us' } | { by: 'nobody' } | { by: 'another'; owner: string };
+
+export function claimOn(object: KubeObject, owner: Owner): Claim {
+  const app = trackedApp(object);
+  if (app === undefined) return { by: 'nobody' };
+  const realm = annotationOf(object, OWNER);
+  if (app === owner.app && (realm === undefined ? succeedsArgoCd(owner) : realm === owner.realm)) return { by: 'us' };
+  if (realm === owner.realm && owner.isDefunct?.(app)) return { by: 'nobody' };
+  return { by: 'another', owner: describeOwner(app, realm) };
+}
+
+export function isOwnedBy(object: KubeObject, owner: Owner): boolean {
+  return claimOn(object, owner).by === 'us';
+}
+
+export function isTracked(object: KubeObject): boolean {
+  return trackedApp(object) !== undefined;
+}
+
+/** An object with no realm was tracked by Argo CD, whose Applications pass to Davit's controller. */
+function succeedsArgoCd({ realm }: Owner): boolean {
+  return realm.startsWith('controller:');
+}
+
+/** The app in the object's tracking id, provided that the id names this very object and is not a copy. */
+function trackedApp(object: KubeObject): string | undefined {
+  const [, app, id, namespace] = /^([^:]+):([^:]+:([^/]*)\/.+)$/s.exec(annotationOf(object, TRACKING_ID) ?? '') ?? [];
+  const ref = refOf(object);
+  // Argo CD writes the destination namespace even into the id of a cluster-scoped object.
+  return id === idOfRef({ ...ref, namespace: ref.namespace || (namespace ?? '') }) ? app : undefined;
+}
+
+function describeOwner(app: string, realm: string | undefined): string {
+  if (realm === undefined) return `Argo CD's Application "${app}"`;
+  const [kind, place] = realm.split(':');
+  return kind === 'cli'
+    ? `the command-line app "${app}" in namespace ${place}`
+    : `the Application "${app}" of the controller in ${place}`;
+}
+
+export function marked(object: KubeObject, owner: Owner, destinationNamespace: string): KubeObject {
+  const ref = refOf(object);
+  const id = idOfRef({ ...ref, namespace: ref.namespace || destinationNamespace });
+  const labels = { ...object.metadata.labels, [owner.label.key]: owner.label.value };
+  const annotations = { ...object.metadata.annotations, [TRACKING_ID]: `${owner.app}:${id}`, [OWNER]: owner.realm };
+  return { ...object, metadata: { ...object.metadata, labels, annotations } };
+}
+
+export const APPLY_SET_LABEL = 'applyset.kubernetes.io/part-of';
+export const MEMBER_LABEL = 'davit.dev/member';
+const MARKS = new Set([TRACKING_ID, OWNER, APPLY_SET_LABEL, MEMBER_LABEL]);
+
+/** The object with the marks of `holder` in place of its own, or with none. */
+export function remarked(object: KubeObject, holder?: KubeObject): KubeObject {
+  const swap = (field: 'labels' | 'annotations'): Record<string, string> | undefined => {
+    const entries = [
+      ...Object.entries(object.metadata[field] ?? {}).filter(([key]) => !MARKS.has(key)),
+      ...Object.entries(holder?.metadata[field] ?? {}).filter(([key]) => MARKS.has(key)),
+    ];
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  };
+  return { ...object, metadata: { ...object.metadata, labels: swap('labels'), annotations: swap('annotations') } };
+}
+
+export function memberSelector({ label }: Owner): string {
+  return `${label.key}=${label.value}`;
+}

@@ -1,0 +1,96 @@
+import type { Apis } from '../../kube/discovery.ts';
+import type { ApiResource } from '../../kube/resource.ts';
+import { formatKind, idOf, idOfRef, kindOf, splitApiVersion } from '../../model/identity.ts';
+import { dig } from '../../model/json.ts';
+import type { LiveObject, OwnerReference } from '../../model/object.ts';
+import { explain, Problem } from '../../model/problem.ts';
+import type { SyncContext } from '../context.ts';
+import { brokenGroup } from '../desired/kinds.ts';
+import type { Occasion } from '../keep-marks.ts';
+import { NAMESPACE } from '../order.ts';
+import { inParallel } from '../parallel.ts';
+
+/** What would vanish with a Namespace or a CRD. */
+export type Contents = { objects: Content[] } | { unreadable: string };
+
+export interface Content {
+  object: LiveObject;
+  /** It was made for an owner in the same namespace, so the verdict on that owner covers it. */
+  followsOwner: boolean;
+}
+
+const RECORDS_OF_THE_PAST = new Set(['Event', 'Event.events.k8s.io']);
+
+/** Reads with no filter and no cache: the objects that matter most here are those that Davit does not manage. */
+export async function contentsOf(foundation: LiveObject, occasion: Occasion, context: SyncContext): Promise<Contents> {
+  const { client, inventory, signal } = context;
+  try {
+    const apis = await client.discovery.refresh(signal);
+    const namespace = kindOf(foundation) === NAMESPACE ? foundation.metadata.name : undefined;
+    const resources = namespace === undefined ? definedResources(foundation, apis) : namespacedResources(apis);
+    const lists = await inParallel(resources, (resource) =>
+      client.list(resource, { namespace, metadataOnly: true, signal }),
+    );
+    const inventoryId = occasion === 'Delete' && inventory.home ? idOfRef(inventory.home) : undefined;
+    const isNamespaced = ({ apiVersion, kind }: OwnerReference): boolean =>
+      apis.find({ group: splitApiVersion(apiVersion).group, kind })?.namespaced ?? false;
+    const objects = lists.flat().filter((object) => idOf(object) !== inventoryId);
+    return {
+      objects: objects.map((object) => {
+        const owners = object.metadata.ownerReferences ?? [];
+        return { object, followsOwner: namespace !== undefined && owners.length > 0 && owners.every(isNamespaced) };
+      }),
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { unreadable: explain(error).message };
+  }
+}
+
+function namespacedResources(apis: Apis): ApiResource[] {
+  for (const [group, why] of apis.broken) throw brokenGroup(group, why);
+  return apis.resources.filter(
+    (resource) =>
+      resource.namespaced &&
+      ['list', 'delete'].every((verb) => resource.verbs.includes(verb)) &&
+      !RECORDS_OF_THE_PAST.has(formatKind(resource)),
+  );
+}
+
+function definedResources(crd: LiveObject, apis: Apis): ApiResource[] {
+  const resource = apis.find({
+    group: String(dig(crd, 'spec', 'group')),
+    kind: String(dig(crd, 'spec', 'names', 'kind')),
+  });
+  if (!resource) throw new Problem({ reason: 'UnknownKind', message: 'The cluster serves none of its versions.' });
+  return [resource];
+}
+
+const APPLICATION = 'Application.argoproj.io';
+
+/** How many objects go with an Application that has Argo CD's finalizer, through all its descendants. */
+export async function countDescendants(app: LiveObject, resource: ApiResource, context: SyncContext): Promise<number> {
+  const seen = new Set<string>();
+  const count = async (parent: LiveObject | undefined): Promise<number> => {
+    const resources = dig(parent, 'status', 'resources');
+    if (!parent || !cascades(parent) || !Array.isArray(resources) || seen.has(parent.metadata.uid)) return 0;
+    seen.add(parent.metadata.uid);
+    const children = resources.filter(
+      (child) => `${String(dig(child, 'kind'))}.${String(dig(child, 'group'))}` === APPLICATION,
+    );
+    const below = await inParallel(children, async (child) => {
+      const address = { namespace: String(dig(child, 'namespace')), name: String(dig(child, 'name')) };
+      return count(await context.client.get(resource, address, { signal: context.signal }));
+    });
+    return below.reduce((sum, objects) => sum + objects, resources.length);
+  };
+  return count(app);
+}
+
+export function cascades(object: LiveObject): boolean {
+  const finalizers = object.metadata.finalizers ?? [];
+  return (
+    kindOf(object) === APPLICATION &&
+    finalizers.some((name) => name.startsWith('resources-finalizer.argocd.argoproj.io'))
+  );
+}

@@ -1,0 +1,84 @@
+import { describeObject, idOf, kindOf, type ObjectId, refOf } from '../../model/identity.ts';
+import type { KubeObject, LiveObject } from '../../model/object.ts';
+import type { Explanation } from '../../model/problem.ts';
+import { keepMarkOf } from '../keep-marks.ts';
+import { CRD } from '../order.ts';
+import { claimOn, type Owner } from '../ownership.ts';
+import type { Policy } from '../policy.ts';
+import { optionOf } from '../sync-options.ts';
+import type { Content, Contents } from './cascade.ts';
+
+export interface Rules {
+  owner: Owner;
+  policy: Policy;
+}
+
+/** One reason not to delete an object. */
+type Guard = (object: LiveObject, rules: Rules) => Explanation | undefined;
+
+const notOurs: Guard = (object, { owner }) => {
+  const claim = claimOn(object, owner);
+  if (claim.by === 'us') return undefined;
+  return { reason: 'NotOwned', message: `It now belongs to ${claim.by === 'another' ? claim.owner : 'no app'}.` };
+};
+
+const notPermitted: Guard = (object, { policy }) => policy.refusalOf?.(refOf(object));
+
+const markedKeep: Guard = (object, { policy }) => {
+  const mark = keepMarkOf(object, policy.occasion, policy.options);
+  return mark === undefined ? undefined : { reason: 'MarkedKeep', message: `It is marked "${mark}".` };
+};
+
+const crdNotAskedFor: Guard = (object, { policy }) => {
+  if (kindOf(object) !== CRD || policy.pruneCrds || optionOf(policy.occasion, object, []) === 'true') return undefined;
+  return {
+    reason: 'CrdKept',
+    message: 'Deleting a CRD deletes all objects of its kind.',
+    fix: `To delete it, pass --prune-crds or give it the sync option ${policy.occasion}=true.`,
+  };
+};
+
+const SYSTEM_NAMESPACES = new Set(['default', 'kube-system', 'kube-public', 'kube-node-lease']);
+
+const systemNamespace: Guard = (object) =>
+  kindOf(object) === 'Namespace' && SYSTEM_NAMESPACES.has(object.metadata.name)
+    ? { reason: 'SystemNamespace', message: 'Kubernetes needs this namespace.' }
+    : undefined;
+
+/** The guards that need only the object. They run when planning, and again if it changes before its deletion. */
+export function vetoOf(object: LiveObject, rules: Rules): Explanation | undefined {
+  for (const guard of [notOurs, notPermitted, markedKeep, crdNotAskedFor, systemNamespace]) {
+    const veto = guard(object, rules);
+    if (veto) return veto;
+  }
+  return undefined;
+}
+
+/** A Namespace or CRD stays while it holds anything that is not itself going. */
+export function contentsVeto(contents: Contents, doomed: ReadonlySet<ObjectId>, rules: Rules): Explanation | undefined {
+  if ('unreadable' in contents) {
+    return { reason: 'ContentsUnknown', message: `Davit could not see what it holds. ${contents.unreadable}` };
+  }
+  const staying = contents.objects.filter((content) => !goesAnyway(content, doomed, rules)).map(({ object }) => object);
+  return inUseVeto(staying);
+}
+
+export function inUseVeto(staying: readonly KubeObject[]): Explanation | undefined {
+  const [first] = staying;
+  if (!first) return undefined;
+  const more = staying.length > 1 ? ` and ${staying.length - 1} more` : '';
+  return { reason: 'StillInUse', message: `Deleting it would also delete ${describeObject(first)}${more}.` };
+}
+
+function goesAnyway({ object, followsOwner }: Content, doomed: ReadonlySet<ObjectId>, rules: Rules): boolean {
+  if (object.metadata.deletionTimestamp) return true;
+  if (claimOn(object, rules.owner).by !== 'nobody') return doomed.has(idOf(object)) && !vetoOf(object, rules);
+  return keepMarkOf(object, rules.policy.occasion, []) === undefined && (followsOwner || isMadeByKubernetes(object));
+}
+
+function isMadeByKubernetes(object: LiveObject): boolean {
+  const { name, managedFields = [] } = object.metadata;
+  const kind = kindOf(object);
+  if (kind === 'Endpoints') return managedFields.every(({ manager }) => manager === 'kube-controller-manager');
+  return (kind === 'ServiceAccount' && name === 'default') || (kind === 'ConfigMap' && name === 'kube-root-ca.crt');
+}

@@ -1,0 +1,82 @@
+import type { ApiError } from '../../kube/api-error.ts';
+import type { ApiResource } from '../../kube/resource.ts';
+import type { ObjectId } from '../../model/identity.ts';
+import type { KubeObject, LiveObject } from '../../model/object.ts';
+import type { Explanation } from '../../model/problem.ts';
+import type { Redactor } from '../../model/redactor.ts';
+import type { Target } from '../desired/targets.ts';
+import type { Difference } from '../diff.ts';
+import type { Handover } from '../fields/handover.ts';
+import type { InventoryRecord } from '../inventory/inventory.ts';
+import type { Policy } from '../policy.ts';
+
+/** A live object, with the API through which to reach it. */
+export interface Found {
+  id: ObjectId;
+  resource: ApiResource;
+  live: LiveObject;
+}
+
+export type Action = 'create' | 'update' | 'adopt' | 'recreate' | 'unchanged';
+
+export type Check =
+  /** No dry run yet: its namespace or kind is still to come, or it is a hook. */
+  | { state: 'pending' }
+  | { state: 'passed' }
+  /** By the server, with its `error`, or by Davit's own rules. */
+  | { state: 'rejected'; why: Explanation; error?: ApiError };
+
+export interface Change {
+  target: Target;
+  live: LiveObject | undefined;
+  action: Action;
+  check: Check;
+  /** What is sent. It may hold secrets: show `differences`, or pass it through the plan's redactor. */
+  body: KubeObject;
+  handover?: Handover;
+  /** Already redacted. Empty for a create. */
+  differences: Difference[];
+}
+
+/** An object that the app owns and no longer wants. */
+export interface Removal extends Found {
+  /** Set when a guard forbids deleting it. */
+  keep?: Explanation;
+}
+
+/** Deletions that wait for a person. */
+export interface Hold {
+  why: Explanation;
+  /** Names this very set of objects, so that an approval covers no other. */
+  fingerprint: string;
+}
+
+export interface Plan {
+  policy: Policy;
+  tool: string | undefined;
+  /** To be stored before the first write. */
+  claim: InventoryRecord;
+  /** A namespace to create first that is not one of the app's objects. */
+  createNamespace: string | undefined;
+  /** Hooks are among them. */
+  changes: Change[];
+  removals: Removal[];
+  /** Left by earlier syncs. They stay until the app is deleted. */
+  pastHooks: Found[];
+  hold: Hold | undefined;
+  warnings: Explanation[];
+  redactor: Redactor;
+}
+
+export function isWrite(change: Change): boolean {
+  return change.action !== 'unchanged';
+}
+
+/** What running the plan would delete, once any hold is approved. */
+export function deletionsOf({ policy, removals }: Pick<Plan, 'policy' | 'removals'>): Removal[] {
+  return policy.prune ? removals.filter(({ keep }) => !keep) : [];
+}
+
+export function hasDifferences(plan: Plan): boolean {
+  return plan.changes.some((change) => isWrite(change) && !change.target.hook) || deletionsOf(plan).length > 0;
+}

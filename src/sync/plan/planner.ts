@@ -1,0 +1,147 @@
+import { hasCode } from '../../kube/api-error.ts';
+import type { Apis } from '../../kube/discovery.ts';
+import { NAMESPACES } from '../../kube/resource.ts';
+import { kindOf, type ObjectId, parseKind, refOf, splitApiVersion } from '../../model/identity.ts';
+import type { Manifest } from '../../model/object.ts';
+import { type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
+import { Redactor } from '../../model/redactor.ts';
+import type { SyncContext } from '../context.ts';
+import { about, annotationWarnings, type Destination, prepareTargets, type Target } from '../desired/targets.ts';
+import { isFoundation, NAMESPACE } from '../order.ts';
+import { inParallel } from '../parallel.ts';
+import type { Policy } from '../policy.ts';
+import { optionOf } from '../sync-options.ts';
+import { cascades, contentsOf, countDescendants } from './cascade.ts';
+import { draftChange } from './draft.ts';
+import { type Checker, dryRun, estimated } from './dry-run.ts';
+import { vetoOf } from './guards.ts';
+import type { Change, Found, Plan } from './plan.ts';
+import { planRemovals, type Snapshot, unwantedAmong } from './removals.ts';
+import { survey } from './survey.ts';
+
+/** One whole render. */
+export interface Desired {
+  manifests: readonly Manifest[];
+  /** For objects that name none. */
+  namespace: string;
+  tool: string | undefined;
+  hookSuffix?: Destination['hookSuffix'];
+}
+
+/** Compares a render with the cluster. It reads and makes dry runs, and changes nothing. */
+export async function planSync(desired: Desired, policy: Policy, context: SyncContext): Promise<Plan> {
+  const { owner, inventory } = context;
+  const { manifests, namespace, tool, hookSuffix = suffixByTime() } = desired;
+  const apis = await apisFor(manifests, context);
+  const prepared = prepareTargets(manifests, { apis, owner, namespace, hookSuffix });
+  const targets = prepared.filter(({ phase }) => phase.endsWith('Delete') === (policy.occasion === 'Delete'));
+  if (targets.length === 0 && policy.occasion === 'Prune' && !policy.allowEmpty) throw emptyRender();
+  throwIfAny(targets.flatMap((target) => refusalsOf(target, policy)));
+  context.verified?.retain(targets);
+
+  const found = await survey(targets, apis, context);
+  const known = { targets, found: [...found.values()], owner, policy, record: inventory.record, tool };
+  const redactor = new Redactor().learn(targets.map(({ object }) => object)).learn(known.found.map(({ live }) => live));
+  const drafts = targets.map((target) => draft(target, found, context));
+  const createNamespace = await namespaceToCreate(drafts, namespace, policy, context);
+  const [changes, cascade] = await Promise.all([
+    checkAll(drafts, { apis, createNamespace }, { context, policy, redactor }),
+    readCascade(known, context),
+  ]);
+  const warnings = manifests.flatMap(annotationWarnings);
+  return { ...planRemovals({ ...known, ...cascade }), policy, tool, createNamespace, changes, warnings, redactor };
+}
+
+function suffixByTime(): Destination['hookSuffix'] {
+  const seconds = Math.floor(Date.now() / 1000);
+  return (phase) => `${phase.toLowerCase()}-${seconds}`;
+}
+
+function refusalsOf(target: Target, { refusalOf }: Policy): Explanation[] {
+  const refusal = refusalOf?.(refOf(target.object));
+  return refusal ? [about(target, refusal)] : [];
+}
+
+function emptyRender(): Problem {
+  return new Problem({
+    reason: 'EmptyRender',
+    message: 'The source renders no objects, which would empty the app.',
+    fix: 'Check the path. If it is meant to be empty, pass --allow-empty, or set syncPolicy.automated.allowEmpty.',
+  });
+}
+
+/** A kind that seems absent may only be newer than the cached discovery. */
+async function apisFor(manifests: readonly Manifest[], { client, inventory, signal }: SyncContext): Promise<Apis> {
+  const apis = await client.discovery.current(signal);
+  const isServed = ({ object: { apiVersion, kind } }: Manifest): boolean => {
+    const { group, version } = splitApiVersion(apiVersion);
+    return apis.find({ group, kind }, version) !== undefined;
+  };
+  const knowsAll =
+    manifests.every(isServed) && (inventory.record?.kinds ?? []).every((kind) => apis.find(parseKind(kind)));
+  return knowsAll ? apis : client.discovery.refresh(signal);
+}
+
+function draft(target: Target, found: ReadonlyMap<ObjectId, Found>, { owner, verified }: SyncContext): Change {
+  const live = found.get(target.id)?.live;
+  // A hook is drafted when its turn comes, since an earlier phase may have made it again by then.
+  if (target.hook) return draftChange(target, undefined, owner);
+  const change = draftChange(target, live, owner);
+  const isVerified =
+    change.action === 'update' && change.check.state === 'pending' && live && verified?.has(target, live);
+  return isVerified ? { ...change, action: 'unchanged', check: { state: 'passed' } } : change;
+}
+
+/** The destination namespace, if it is missing, and either asked for or needed to hold the inventory. */
+async function namespaceToCreate(
+  drafts: readonly Change[],
+  name: string,
+  policy: Policy,
+  { client, inventory, signal }: SyncContext,
+): Promise<string | undefined> {
+  const own = drafts.find(({ target: { object } }) => kindOf(object) === NAMESPACE && object.metadata.name === name);
+  if (own) return !own.live && inventory.home?.namespace === name ? name : undefined;
+  if (!name || optionOf('CreateNamespace', undefined, policy.options) !== 'true') return undefined;
+  if (drafts.some(({ live }) => live?.metadata.namespace === name)) return undefined;
+  try {
+    return (await client.get(NAMESPACES, { name }, { signal })) ? undefined : name;
+  } catch (error) {
+    // Whoever may not read a namespace may not create it, and the dry runs will tell if it is missing.
+    if (hasCode(error, 403)) return undefined;
+    throw error;
+  }
+}
+
+/** Dry-runs every change but those whose namespace or kind is still to come. */
+function checkAll(
+  drafts: readonly Change[],
+  { apis, createNamespace }: { apis: Apis; createNamespace: string | undefined },
+  checker: Checker,
+): Promise<Change[]> {
+  const coming = drafts.filter(
+    ({ target, action }) => kindOf(target.object) === NAMESPACE && action.endsWith('create'),
+  );
+  const missing = new Set([createNamespace ?? [], coming.map(({ target }) => target.object.metadata.name)].flat());
+  return inParallel(drafts, async (change) => {
+    const { resource, object, hook } = change.target;
+    if (change.check.state !== 'pending' || hook) return change;
+    const canCheck = apis.find(resource, resource.version) && !missing.has(object.metadata.namespace ?? '');
+    return canCheck ? dryRun(change, checker) : estimated(change, checker.redactor);
+  });
+}
+
+type Cascade = Pick<Snapshot, 'contents' | 'descendants'>;
+
+async function readCascade(known: Omit<Snapshot, keyof Cascade>, context: SyncContext): Promise<Cascade> {
+  const going = unwantedAmong(known).filter(({ live }) => !vetoOf(live, known));
+  const foundations = going.filter(({ live }) => isFoundation(live));
+  const apps = going.length > 0 ? known.found.filter(({ live }) => cascades(live)) : [];
+  const [contents, descendants] = await Promise.all([
+    inParallel(
+      foundations,
+      async ({ id, live }) => [id, await contentsOf(live, known.policy.occasion, context)] as const,
+    ),
+    inParallel(apps, async ({ id, live, resource }) => [id, await countDescendants(live, resource, context)] as const),
+  ]);
+  return { contents: new Map(contents), descendants: new Map(descendants) };
+}
