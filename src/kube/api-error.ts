@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { dig } from '../model/json.ts';
 import { Problem } from '../model/problem.ts';
+import { jsonOrNothing } from './json-or-nothing.ts';
 
 export interface StatusCause {
   field?: string;
@@ -38,7 +39,7 @@ export class ApiError extends Problem {
     const lead = code === 401 ? 'The cluster did not accept the credentials' : `The cluster answered ${code}`;
     super({
       reason: reason || phrase.replace(/\W/g, ''),
-      message: `${lead}: ${serverMessage.replace(/\.?\s*$/, '.')}`,
+      message: `${lead}: ${serverMessage.trim().replace(/\.?$/, '.')}`,
       fix: FIXES[code],
     });
     this.code = code;
@@ -53,21 +54,17 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
+/** The body of an error is a `Status`, unless a proxy or the server's router wrote it. */
+export function parseStatus(body: string): Status | undefined {
+  const parsed = jsonOrNothing(body);
+  return dig(parsed, 'kind') === 'Status' ? (parsed as Status) : undefined;
+}
+
 const QUOTED_CHARACTERS = 200;
 
-/** The body of an error is a `Status`, unless a proxy or the server's router wrote it. */
-export function statusIn(body: string, code: number): Status {
-  try {
-    const parsed: unknown = JSON.parse(body);
-    if (dig(parsed, 'kind') === 'Status') return { ...(parsed as Status), code };
-  } catch {
-    // Not JSON, so it is quoted like any other text.
-  }
-  return {
-    code,
-    message: body
-      .slice(0, QUOTED_CHARACTERS)
-      .replace(/[\s\p{Cc}]+/gu, ' ')
-      .trim(),
-  };
+export function excerpt(body: string): string {
+  return body
+    .slice(0, QUOTED_CHARACTERS)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
 }

@@ -1,12 +1,13 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { isJsonObject, type JsonObject, parseJson } from '../model/json.ts';
+import { isJsonObject, type JsonObject } from '../model/json.ts';
 import { Problem } from '../model/problem.ts';
 import { abortable, pause } from './abort.ts';
-import { ApiError, hasCode, statusIn } from './api-error.ts';
+import { ApiError, excerpt, hasCode, parseStatus } from './api-error.ts';
 import type { ClientCertificate, Connection } from './connection.ts';
 import { CREDENTIALS_FAILED, type Proof } from './credentials/credentials.ts';
 import { commonHeaders, warningsIn } from './headers.ts';
+import { jsonOrNothing } from './json-or-nothing.ts';
 import { parseRetryAfter, retryDelay } from './retry.ts';
 import { DEFAULT_TIMING, type Timing } from './timing.ts';
 import { type Incoming, type Outgoing, readLines, readText } from './transport/exchange.ts';
@@ -59,12 +60,10 @@ export class Requester {
     return abortable(this.#withRetries(request, read), request.signal);
   }
 
-  /** An answer that is a stream of JSON objects, one a line. */
-  async *jsonLines(request: ApiRequest): AsyncGenerator<JsonObject> {
+  /** Resolves once the server has begun an answer that is a stream of JSON objects, one a line. */
+  async jsonLines(request: ApiRequest): Promise<AsyncIterable<JsonObject>> {
     const open = (): Promise<Incoming> => this.#signedIn(request);
-    for await (const line of readLines(await abortable(this.#withRetries(request, open), request.signal))) {
-      if (line.trim()) yield this.#parse(line);
-    }
+    return this.#parseLines(await abortable(this.#withRetries(request, open), request.signal));
   }
 
   close(): void {
@@ -125,10 +124,19 @@ export class Requester {
     for (const warning of warningsIn(headers)) this.#onWarning?.(warning);
     if (status >= 200 && status < 300) return answer;
 
-    const refusal = new ApiError(statusIn(await readText(answer), status), parseRetryAfter(headers['retry-after']));
+    const refusal = await this.#refusalIn(answer);
     const renewed = status === 401 && mayRenew && proof && (await credentials?.replace(proof, this.closed));
     if (renewed) return this.#signedIn(request, false);
     throw refusal;
+  }
+
+  async #refusalIn(answer: Incoming): Promise<Problem> {
+    const { status: code, headers } = answer;
+    const text = await readText(answer);
+    const status = parseStatus(text);
+    // A proxy that has lost its route also says 404, and that must not be read as "the object is gone".
+    if (code === 404 && !status && !headers['audit-id']) return this.unexpectedAnswer();
+    return new ApiError({ ...(status ?? { message: excerpt(text) }), code }, parseRetryAfter(headers['retry-after']));
   }
 
   #outgoing(request: ApiRequest, proof: Proof | undefined): Outgoing {
@@ -147,13 +155,15 @@ export class Requester {
     return (this.#transport = new Transport(route, heartbeatMs));
   }
 
-  #parse(text: string): JsonObject {
-    try {
-      const value = parseJson(text);
-      if (isJsonObject(value)) return value;
-    } catch {
-      // The parser's message quotes the text, which may be a Secret.
+  async *#parseLines(answer: Incoming): AsyncGenerator<JsonObject> {
+    for await (const line of readLines(answer)) {
+      if (line.trim()) yield this.#parse(line);
     }
+  }
+
+  #parse(text: string): JsonObject {
+    const value = jsonOrNothing(text);
+    if (isJsonObject(value)) return value;
     throw this.unexpectedAnswer();
   }
 }

@@ -23,6 +23,7 @@ type ServerEvent =
   { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: LiveObject } | { type: 'ERROR'; object: Status };
 
 const PINGED_WATCH_MS = 300_000;
+const LONGEST_PAUSE_MS = 300_000;
 /** A stream that ends sooner than this, with nothing in it, did not work. */
 const SHORTEST_WORKING_MS = 1000;
 const MOST_STREAMS_CUT_SHORT = 3;
@@ -104,8 +105,9 @@ class Watch {
       timeoutSeconds,
     });
     const silenceMs = timeoutSeconds * 1000 + timing.heartbeatMs;
+    const lines = await this.#requester.jsonLines({ path, silenceMs, endless: true, signal });
     try {
-      for await (const line of this.#requester.jsonLines({ path, silenceMs, endless: true, signal })) {
+      for await (const line of lines) {
         const { type, object } = line as ServerEvent;
         if (type === 'ERROR') throw new ApiError(object);
         if (!object?.metadata) throw this.#requester.unexpectedAnswer();
@@ -114,12 +116,13 @@ class Watch {
         if (type !== 'BOOKMARK') yield { type: type === 'DELETED' ? 'removed' : 'changed', object };
       }
     } catch (error) {
-      if (!(error instanceof Unreachable) || error.stage === 'connecting') throw error;
+      if (!(error instanceof Unreachable)) throw error;
     }
   }
 
   #backOff(atLeastMs = 0): Promise<void> {
-    return pause(Math.max(backoff(this.#requester.timing, ++this.#failures), atLeastMs), this.#options.signal);
+    const ms = Math.max(backoff(this.#requester.timing, ++this.#failures), atLeastMs);
+    return pause(Math.min(ms, LONGEST_PAUSE_MS), this.#options.signal);
   }
 }
 

@@ -170,6 +170,12 @@ describe('refusals', () => {
     });
   });
 
+  it('hears a refusal that comes while a large body is still being sent', async () => {
+    const huge = configMap(namespace, 'huge', { text: 'x'.repeat(8_000_000) });
+    await expect(admin.apply(CONFIG_MAPS, huge)).rejects.toMatchObject({ code: 413 });
+    await expect((await clientFor({ name: 'nobody' })).create(CONFIG_MAPS, huge)).rejects.toMatchObject({ code: 403 });
+  });
+
   it("passes on the server's warnings", async () => {
     const onWarning = vi.fn();
     const { metadata } = await admin.create(CONFIG_MAPS, configMap(namespace, 'warned'));

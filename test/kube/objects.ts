@@ -1,8 +1,8 @@
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { type ClientOptions, KubeClient, type WatchEvent } from '../../src/kube/client.ts';
 import type { Connection } from '../../src/kube/connection.ts';
 import type { Selection } from '../../src/kube/list.ts';
-import { type ApiResource, CONFIG_MAPS } from '../../src/kube/resource.ts';
+import { type ApiResource, CONFIG_MAPS, CRDS } from '../../src/kube/resource.ts';
 import type { KubeObject } from '../../src/model/object.ts';
 
 /** Marks the tests' own ConfigMaps, apart from the one that Kubernetes puts in each namespace. */
@@ -10,6 +10,20 @@ export const OURS = 'from=test';
 
 export function configMap(namespace: string, name: string, data: Record<string, string> = {}): KubeObject {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name, labels: { from: 'test' } }, data };
+}
+
+/** Defines the cluster-scoped kind Widget in a group, and waits until discovery has it. */
+export async function defineKind(client: KubeClient, group: string): Promise<ApiResource> {
+  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+  await client.apply(CRDS, {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `widgets.${group}` },
+    spec: { group, scope: 'Cluster', names: { kind: 'Widget', plural: 'widgets' }, versions },
+  });
+  const kind = { group, kind: 'Widget' };
+  await expect.poll(async () => (await client.discovery.refresh()).find(kind)).toBeDefined();
+  return (await client.discovery.current()).find(kind)!;
 }
 
 /** A client that is closed with the test, and that retries without delay. */

@@ -5,6 +5,7 @@ import { isatty } from 'node:tty';
 import { dig } from '../../model/json.ts';
 import { codeOf, explain, type Problem } from '../../model/problem.ts';
 import { type Finished, run } from '../../programs/run.ts';
+import { jsonOrNothing } from '../json-or-nothing.ts';
 import { type Credential, type CredentialSource, credentialsFailed } from './credentials.ts';
 
 export const EXEC_API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
@@ -68,12 +69,8 @@ async function runAttended(plugin: ExecPlugin, interactive: boolean, signal: Abo
 function credentialIn(stdout: Buffer, plugin: ExecPlugin): Credential {
   const invalid = (fault: string): Problem =>
     failed(plugin, `printed ${fault}.`, 'Update the plugin, or correct its apiVersion and args in the kubeconfig.');
-  let printed: unknown;
-  try {
-    printed = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(stdout));
-  } catch {
-    throw invalid('something other than JSON');
-  }
+  const printed = jsonOrNothing(new TextDecoder().decode(stdout));
+  if (printed === undefined) throw invalid('something other than JSON');
   if (dig(printed, 'apiVersion') !== plugin.apiVersion) throw invalid(`no ExecCredential of ${plugin.apiVersion}`);
 
   const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp']

@@ -1,6 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { dig } from '../../model/json.ts';
 import { explain } from '../../model/problem.ts';
+import { jsonOrNothing } from '../json-or-nothing.ts';
 import { DEFAULT_TIMING } from '../timing.ts';
 import { readText } from '../transport/exchange.ts';
 import { Http1Pool } from '../transport/http1.ts';
@@ -95,13 +96,5 @@ async function ask(provider: OidcProvider, server: string, { form, headers, sign
       `The id-token could not be refreshed. ${explain(error).message}`,
       'Check idp-issuer-url and idp-certificate-authority in the kubeconfig.',
     );
-  }
-}
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

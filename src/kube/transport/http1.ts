@@ -1,4 +1,4 @@
-import { Agent, type ClientRequest, request } from 'node:http';
+import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { onAbort } from '../abort.ts';
 import { dial, type Route } from './dial.ts';
@@ -37,8 +37,10 @@ export class Http1Pool extends Agent {
       const length = body !== undefined && { 'content-length': Buffer.byteLength(body) };
       const head = { ...headers, ...length, host };
       const sending = request({ agent: this, method, path, headers: head, timeout: silenceMs });
+      let answering: IncomingMessage | undefined;
       const stop = (why: unknown): void => {
         reject(why);
+        answering?.destroy(why as Error);
         sending.destroy();
       };
       sending.on('error', (error) => reject(connectionLost(origin, error)));
@@ -56,6 +58,7 @@ export class Http1Pool extends Agent {
         }
       });
       sending.on('response', (answer) => {
+        answering = answer;
         const { statusCode: status = 0 } = answer;
         resolve({ origin, status, headers: answer.headers, body: answer, isWhole: () => answer.complete });
       });
