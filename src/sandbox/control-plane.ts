@@ -13,6 +13,7 @@ import {
   AUDIT_FLAGS,
   AUDIT_POLICY,
   controllerManagerFlags,
+  EGRESS_CONFIG,
   ETCD_FLAGS,
   type Flags,
   schedulerFlags,
@@ -42,6 +43,7 @@ export class ControlPlane {
     const { dir } = this.#place;
     this.#start('etcd', ETCD_FLAGS);
     await writeServerCredentials(dir);
+    await writePrivate(dir, FILES.egressConfig, JSON.stringify(EGRESS_CONFIG));
     if (audit) await writePrivate(dir, FILES.auditPolicy, JSON.stringify(AUDIT_POLICY));
     const authority = await readAuthority(dir);
     this.#tls = { ca: authority.cert, ...(await issueForUser(authority, SYSTEM_USERS.node, ['system:masters'])) };

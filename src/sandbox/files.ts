@@ -11,8 +11,10 @@ export const FILES = {
   serverCert: 'apiserver.crt',
   serverKey: 'apiserver.key',
   serviceAccountKey: 'service-account.key',
+  egressConfig: 'egress.json',
   auditPolicy: 'audit-policy.json',
   auditLog: 'audit.log',
+  nodeLog: 'node.log',
   // etcd wants a socket's name to look like `host:port`.
   etcdSocket: 'etcd-client:0',
   etcdPeerSocket: 'etcd-peer:0',

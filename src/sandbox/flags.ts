@@ -17,6 +17,21 @@ export const AUDIT_POLICY = {
   rules: [{ level: 'None', users: ['system:apiserver', ...Object.values(SYSTEM_USERS)] }, { level: 'Metadata' }],
 };
 
+/**
+ * Services and pods have made-up addresses, which may be real ones on the user's network. So the API server reaches
+ * them through a proxy that does not exist: a call to a webhook fails at once, with the socket's name as the reason.
+ */
+export const EGRESS_CONFIG = {
+  apiVersion: 'apiserver.k8s.io/v1beta1',
+  kind: 'EgressSelectorConfiguration',
+  egressSelections: [
+    {
+      name: 'cluster',
+      connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName: 'no-container-runs-in-a-sandbox' } } },
+    },
+  ],
+};
+
 const ETCD_URL = `unix://${FILES.etcdSocket}`;
 const ETCD_PEER_URL = `unix://${FILES.etcdPeerSocket}`;
 
@@ -53,6 +68,7 @@ export function apiServerFlags(port: number): Flags {
     'service-account-key-file': FILES.serviceAccountKey,
     'service-account-signing-key-file': FILES.serviceAccountKey,
     'service-cluster-ip-range': '10.96.0.0/16',
+    'egress-selector-config-file': FILES.egressConfig,
     'allow-privileged': true,
     // It taints a new node, and the controller that would lift the taint is off.
     'disable-admission-plugins': 'TaintNodesByCondition',
@@ -80,6 +96,8 @@ export function controllerManagerFlags(kubeconfig: string): Flags {
     kubeconfig,
     // The simulated node sends no heartbeats and attaches no volumes.
     controllers: '*,-node-lifecycle-controller,-persistentvolume-attach-detach-controller',
+    // A binding that meets a conflict waits this long to be tried again. The default is 15 s.
+    'pvclaimbinder-sync-period': '2s',
     'root-ca-file': FILES.authorityCert,
     'service-account-private-key-file': FILES.serviceAccountKey,
     // It creates this folder, by default under /usr.

@@ -1,10 +1,12 @@
-import { rm } from 'node:fs/promises';
+import { appendFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import { installPrograms } from '../programs/install.ts';
 import { ControlPlane } from './control-plane.ts';
 import { signIn, superuser, type User } from './credentials.ts';
 import { createPrivateFolder, FILES } from './files.ts';
+import { SYSTEM_USERS } from './flags.ts';
+import { startNode } from './node/node.ts';
 
 export interface SandboxOptions {
   /** A new or empty folder for the sandbox's files, which `stop` removes. By default, a temporary one. */
@@ -38,9 +40,11 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const bin = await installPrograms('sandbox', onProgress);
   const dir = await createPrivateFolder(options.dir);
   const controlPlane = new ControlPlane({ bin, dir }, signal);
+  const stopping = new AbortController();
   const stop = async (): Promise<void> => {
+    stopping.abort();
     await controlPlane.stop();
-    await rm(dir, { recursive: true, force: true });
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
   };
 
   try {
@@ -49,6 +53,8 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     if (!apiServerOnly) {
       onProgress?.('Starting kube-controller-manager, kube-scheduler and the simulated node');
       await controlPlane.startControllers(server);
+      const kubeconfig = await signIn({ dir, server }, superuser(SYSTEM_USERS.node));
+      await startNode(kubeconfig, { signal: stopping.signal, log: (message) => logForNode(dir, message) });
     }
     return {
       dir,
@@ -63,4 +69,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     await stop();
     throw error;
   }
+}
+
+function logForNode(dir: string, message: string): void {
+  // It fails if the folder has been removed, and then nobody could read it.
+  appendFile(join(dir, FILES.nodeLog), `${new Date().toISOString()} ${message}\n`).catch(() => {});
 }

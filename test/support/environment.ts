@@ -8,4 +8,6 @@ for (const name of Object.keys(process.env)) {
 }
 // An empty kubeconfig. Without the variable, ~/.kube/config would be read.
 process.env.KUBECONFIG = devNull;
+process.env.KUBERC = 'off';
+process.env.KUBECACHEDIR = inject('kubeCache');
 process.env.PATH = [inject('tools'), process.env.PATH].join(delimiter);

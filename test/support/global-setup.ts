@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { installPrograms } from '../../src/programs/install.ts';
 
@@ -7,10 +10,15 @@ declare module 'vitest' {
     tools: string;
     /** The `bin` folder of the pinned Helm 3. */
     helm3: string;
+    /** Where kubectl and Helm cache discovery, in place of ~/.kube/cache. */
+    kubeCache: string;
   }
 }
 
-export async function setup(project: TestProject): Promise<void> {
+export async function setup(project: TestProject): Promise<() => Promise<void>> {
   project.provide('tools', await installPrograms('tools', console.error));
   project.provide('helm3', await installPrograms('helm3', console.error));
+  const kubeCache = await mkdtemp(join(tmpdir(), 'davit-kube-cache-'));
+  project.provide('kubeCache', kubeCache);
+  return () => rm(kubeCache, { recursive: true, force: true });
 }
