@@ -1,10 +1,31 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { applyCommand } from './commands/apply.ts';
+import { crdsCommand } from './commands/crds.ts';
+import { destroyCommand } from './commands/destroy.ts';
+import { diffCommand } from './commands/diff.ts';
+import { renderCommand } from './commands/render.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
+import { runProgram } from './run-program.ts';
 
-await new Command('davit')
-  .description(manifest.description)
-  .version(manifest.version)
-  .addCommand(sandboxCommand())
-  .parseAsync();
+const EXAMPLES = `
+Examples:
+  davit diff ./shop     See what would change
+  davit apply ./shop    Change it, and wait until it is healthy
+  davit apply --help    All about one command
+
+Exit codes: 0 for success, 1 when diff finds differences, 2 for any error.`;
+
+await runProgram(
+  new Command('davit')
+    .description(manifest.description)
+    .version(manifest.version)
+    .addHelpText('after', EXAMPLES)
+    .addCommand(renderCommand())
+    .addCommand(diffCommand())
+    .addCommand(applyCommand())
+    .addCommand(destroyCommand())
+    .addCommand(crdsCommand())
+    .addCommand(sandboxCommand()),
+);

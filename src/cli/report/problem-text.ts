@@ -1,0 +1,46 @@
+import { inspect } from 'node:util';
+import { groupBy } from '../../model/collections.ts';
+import { explain, type Explanation, Problems } from '../../model/problem.ts';
+import { BLANK, counted, hanging, type Line, type Tone, toned } from '../terminal/line.ts';
+
+const MOST_LISTED = 20;
+
+export function explanationsOf(error: unknown): readonly Explanation[] {
+  return error instanceof Problems ? error.all : [explain(error)];
+}
+
+export function errorLines(error: unknown): Line[] {
+  const problems = explanationsOf(error).map((why) => (why.reason === 'Unexpected' ? asBug(why) : why));
+  const stack = process.env.DAVIT_DEBUG ? hanging('Debug: ', 'dim', stacksOf(error)) : [];
+  return [...listed('Error', 'red', problems), ...stack];
+}
+
+export function warningLines(warnings: readonly Explanation[]): Line[] {
+  return listed('Warning', 'yellow', warnings);
+}
+
+function asBug({ reason, message }: Explanation): Explanation {
+  return {
+    reason,
+    message: `This is a bug in Davit: ${message}`,
+    fix: 'Run it again with DAVIT_DEBUG=1, and report what that prints.',
+  };
+}
+
+/** Not the errors' other properties, which may hold whole objects. */
+function stacksOf(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error);
+  return error.cause ? `${error.stack}\nCaused by ${stacksOf(error.cause)}` : String(error.stack);
+}
+
+/** Causes that share a fix are printed together, with the fix once. */
+function listed(label: string, tone: Tone, all: readonly Explanation[]): Line[] {
+  const groups = [...groupBy(all.slice(0, MOST_LISTED), ({ fix }) => fix)];
+  const lines = groups.flatMap(([fix, group], index) => [
+    ...(index > 0 ? [BLANK] : []),
+    ...group.flatMap(({ message }) => hanging(`${label}: `, tone, message)),
+    ...(fix ? hanging('Fix: '.padStart(label.length + 2), 'cyan', fix) : []),
+  ]);
+  if (all.length <= MOST_LISTED) return lines;
+  return [...lines, [toned(tone, `And ${counted(all.length - MOST_LISTED, `more ${label.toLowerCase()}`)}.`)]];
+}
