@@ -141,7 +141,7 @@ export class Requester {
 
   #outgoing(request: ApiRequest, proof: Proof | undefined): Outgoing {
     const { method = 'GET', body, silenceMs = this.timing.answerMs, endless, beforeSend, signal } = request;
-    const headers = { ...this.#headers, ...request.headers };
+    const headers = Object.assign({}, this.#headers, request.headers);
     if (proof?.authorization) headers.authorization = proof.authorization;
     return { method, path: this.#pathPrefix + request.path, headers, body, silenceMs, endless, beforeSend, signal };
   }

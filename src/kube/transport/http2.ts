@@ -95,7 +95,8 @@ export class Http2Connection {
 
   #openStream({ method, path, headers, body, silenceMs, endless, signal }: Outgoing): ClientHttp2Stream {
     const head = { ':method': method, ':path': path, ...headers };
-    const stream = this.#session.request(head, { endStream: body === undefined });
+    // Node assumes that a DELETE has no body. Other requests go without options, which it is slow to check.
+    const stream = this.#session.request(head, method === 'DELETE' ? { endStream: body === undefined } : undefined);
     if (body !== undefined) stream.end(body);
     if (this.#streams++ === 0) this.#session.ref();
     this.#idleBeats = 0;
