@@ -20,6 +20,9 @@ export function objectIn(value: unknown, document: YamlDocument): KubeObject {
     }
   }
   const { metadata } = value;
+  if (metadata === undefined && 'items' in value) {
+    throw invalidManifest(origin, 'The object has items, but its kind is not a list.', 'Write the kind as "List".');
+  }
   if (!isJsonObject(metadata)) throw nameless(origin);
 
   for (const field of ['name', 'generateName', 'namespace']) {
@@ -53,7 +56,7 @@ function checkStringMap(metadata: JsonObject, field: string, document: YamlDocum
 
 function refuseToolFile({ apiVersion, kind, name, version }: JsonObject, origin: Origin): void {
   const isKustomization = typeof apiVersion === 'string' && apiVersion.startsWith('kustomize.config.k8s.io/');
-  const isChart = kind === undefined && name !== undefined && version !== undefined;
+  const isChart = apiVersion !== undefined && kind === undefined && name !== undefined && version !== undefined;
   if (!isKustomization && !isChart) return;
   const tool = isChart ? 'Helm' : 'Kustomize';
   const fix = `Render the folder that holds it, with no directory options, so that ${tool} runs. Or exclude that folder.`;

@@ -1,6 +1,7 @@
 import { MAX_RENDER_BYTES } from './limits.ts';
 
-const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|(?:'[^']*')+`;
+/** A quote that is never closed takes all the rest. */
+const QUOTED = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"|(?:'[^']*')+|["'][^]*`;
 const PLAIN_IN_FLOW = String.raw`[^\s,:[\]{}"'#][^,:[\]{}#]*(?:(?::(?![\s,[\]{}])|(?<!\s)#)[^,:[\]{}#]*)*`;
 const FLOW_TOKEN = new RegExp(String.raw`${QUOTED}|[[\]{}]|#[^\n]*|[&!*][^\s,[\]{}]*|${PLAIN_IN_FLOW}`, 'g');
 
@@ -33,6 +34,7 @@ export function standardizeFlowNodes(source: string): string {
   let result = '';
   let copied = 0;
   for (const { start, end, parentColumn } of flowNodes(source)) {
+    if (end === source.length) break;
     const lines = source.slice(start, end).replace(FLOW_TOKEN, standardizeToken).split('\n');
     const indent = ' '.repeat(parentColumn + 1);
     if (result.length + lines.length * indent.length > MAX_RENDER_BYTES) break;
@@ -40,6 +42,14 @@ export function standardizeFlowNodes(source: string): string {
     copied = end;
   }
   return result + source.slice(copied);
+}
+
+/** Where a value opens a bracket or a quote that is never closed, if one does. A parser fails far from there. */
+export function startOfUnclosedValue(source: string): number | undefined {
+  for (const { start, end, parentColumn } of flowNodes(source)) {
+    if (end === source.length && parentColumn >= 0) return start;
+  }
+  return undefined;
 }
 
 function standardizeToken(token: string): string {

@@ -34,7 +34,8 @@ export function readPlainScalar(text: string): Scalar {
 }
 
 function readInteger(digits: string): number | bigint | undefined {
-  const [, sign, hex, binary, octal, decimal] = INTEGER.exec(digits) ?? [];
+  // Kubernetes takes a sign after `0b` too.
+  const [, sign, hex, binary, octal, decimal] = INTEGER.exec(digits.replace(/^0b([-+])/, '$10b')) ?? [];
   if (sign === undefined) return undefined;
   const size = BigInt(decimal ?? (hex ? `0x${hex}` : binary ? `0b${binary}` : `0o${octal}`));
   const value = sign === '-' ? -size : size;
@@ -51,7 +52,7 @@ function readFloat(digits: string): number | undefined {
 
 /** The JSON key that Kubernetes makes of a map key, which it first reads like any scalar: `on` becomes "true". */
 export function keyOfScalar(key: NonNullable<Scalar>, text: string): string {
-  const isFloat = typeof key === 'number' && !INTEGER.test(text.replaceAll('_', ''));
+  const isFloat = typeof key === 'number' && readInteger(text.replaceAll('_', '')) === undefined;
   return isFloat ? formatFloat32(key) : String(key);
 }
 

@@ -2,7 +2,7 @@ import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { MAX_DEPTH, MAX_DOCUMENT_MARKS } from './limits.ts';
 import { describeOrigin, type Origin } from './object.ts';
 import { Problem } from './problem.ts';
-import { endOfFlowNode, standardizeFlowNodes } from './yaml-flow.ts';
+import { endOfFlowNode, standardizeFlowNodes, startOfUnclosedValue } from './yaml-flow.ts';
 
 /** Names a line of the text being read. */
 export type Locate = (line: number) => Origin;
@@ -15,6 +15,7 @@ export interface Syntax {
 }
 
 const SEPARATOR = /(?:^|\n)(?:%YAML 1\.\d\n)?---(?![^\s#])/g;
+const CONTENT = /(?:^|\n)[ \t]*[^\s#]/;
 const MARKS = new Set(Array.from('\n,:?-[{', (mark) => mark.charCodeAt(0)));
 
 /** Parses one document at a time, as kubectl does, so that a long stream's events are never all in memory. */
@@ -25,7 +26,7 @@ export function* parseSyntax(text: string, locate: Locate): Generator<Syntax> {
   for (const [start, end] of documentRanges(stream)) {
     const source = stream.slice(start, end);
     const firstLine = lineAt(start);
-    if (/\S/.test(source)) yield parseDocument(source, (line) => locate(firstLine + line - 1));
+    if (CONTENT.test(source)) yield parseDocument(source, (line) => locate(firstLine + line - 1));
   }
 }
 
@@ -53,35 +54,42 @@ function* jsonRanges(stream: string, start: number, end: number): Generator<Rang
   yield [start + from, end];
 }
 
-function parseDocument(source: string, locate: Locate): Syntax {
-  if (hasTooManyMarks(source)) throw tooManyMarks(locate(1));
-  try {
-    return parseStandard(source, locate);
-  } catch (error) {
-    const standard = standardizeFlowNodes(source);
-    if (standard === source) throw error;
-    return parseStandard(standard, locate);
-  }
-}
-
-function parseStandard(source: string, locate: Locate): Syntax {
+function parseDocument(text: string, locate: Locate): Syntax {
+  if (hasTooManyMarks(text)) throw tooManyMarks(locate(1));
+  const asWritten = eventsOf(text);
+  const source = Array.isArray(asWritten) ? text : standardizeFlowNodes(text);
+  const events = source === text ? asWritten : eventsOf(source);
   const lineAt = lineCounter(source);
   const originAt = (offset: number): Origin => locate(lineAt(offset));
+  if (Array.isArray(events)) return { source, events, originAt };
+  throw syntaxProblem(events, source, originAt);
+}
+
+function eventsOf(source: string): Event[] | YAMLException {
   try {
     // The parser counts the innermost scalar as a level. Composing holds the exact limit.
-    return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH + 2 }), originAt };
+    return parseEvents(source, { maxDepth: MAX_DEPTH + 2 });
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    const origin = originAt(Math.min(error.mark?.position ?? 0, source.length - 1));
-    if (error.reason.includes('maxDepth')) throw tooDeep(origin);
-    // The exception holds the source, and some reasons end by quoting it. It may be a secret.
-    throw invalidYaml(origin, error.reason.replace(/(?:: | ")[^]*/, ''), fixFor(error.reason));
+    if (error instanceof YAMLException) return error;
+    throw error;
   }
 }
 
-function fixFor(reason: string): string {
+/** The exception holds the source, and some reasons end by quoting it. None of that is passed on: it may be a secret. */
+function syntaxProblem({ reason, mark }: YAMLException, source: string, originAt: Syntax['originAt']): Problem {
+  const offset = Math.min(mark?.position ?? 0, source.length - 1);
+  if (reason.includes('maxDepth')) return tooDeep(originAt(offset));
+  const unclosed = startOfUnclosedValue(source) ?? Infinity;
+  if (unclosed <= offset) return invalidYaml(originAt(unclosed), 'a quote or bracket is never closed', 'Close it.');
+  return invalidYaml(originAt(offset), reason.replace(/(?:: | ")[^]*/, ''), fixFor(reason, source));
+}
+
+function fixFor(reason: string, source: string): string {
   if (reason.includes('tab')) return 'Indent with spaces.';
   if (reason.includes('null byte')) return 'Save the file as UTF-8 text.';
+  if (/^\n?```/.test(source)) return 'Remove the Markdown fence around the text.';
+  if (/^\s*\/\//.test(source)) return 'Remove the // comment. Comments start with #, and JSON has none.';
+  if (/[:\n]\u00A0/.test(source)) return 'The text has no-break spaces. Replace them with ordinary ones.';
   if (reason.includes('unexpected end')) return 'Close the quote or bracket that is still open there.';
   return 'Check the indentation, quotes and brackets on that line and just above it.';
 }

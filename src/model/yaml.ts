@@ -1,5 +1,7 @@
 import { defineScalarTag, dump, DUMP_SCHEMA, intYaml11Tag, NOT_RESOLVED } from 'js-yaml';
+import { stringifyJson } from './json.ts';
 import { MAX_RENDER_BYTES, tooLarge } from './limits.ts';
+import { Problem } from './problem.ts';
 import { type AliasBudget, Composer, type YamlDocument } from './yaml-compose.ts';
 import { readPlainScalar } from './yaml-scalars.ts';
 import { invalidYaml, parseSyntax } from './yaml-syntax.ts';
@@ -17,10 +19,16 @@ export function* parseYamlDocuments(
   budget: AliasBudget = { spentBytes: 0 },
 ): Generator<YamlDocument> {
   if (text.length > MAX_RENDER_BYTES) throw tooLarge(file, MAX_RENDER_BYTES);
-  for (const syntax of parseSyntax(text, (line) => (generated ? { file } : { file, line }))) {
-    for (const document of new Composer(syntax, budget).documents()) {
-      if (document.value !== null) yield document;
+  try {
+    for (const syntax of parseSyntax(text, (line) => (generated ? { file } : { file, line }))) {
+      for (const document of new Composer(syntax, budget).documents()) {
+        if (document.value !== null) yield document;
+      }
     }
+  } catch (error) {
+    // A regular expression runs out of stack on a string with millions of escapes.
+    if (!(error instanceof RangeError)) throw error;
+    throw new Problem({ reason: 'TooLarge', message: `${file} has a value too long to read.`, fix: 'Shorten it.' });
   }
 }
 
@@ -49,5 +57,24 @@ function isUnusualNumber(text: string): boolean {
 
 /** One document, which Kubernetes reads back as the same value. Undefined fields are left out, as in JSON. */
 export function stringifyYaml(value: unknown): string {
-  return dump(value, { schema: WRITING_SCHEMA, noRefs: true, skipInvalid: true, lineWidth: -1, quoteStyle: 'double' });
+  try {
+    return dump(value, {
+      schema: WRITING_SCHEMA,
+      noRefs: true,
+      skipInvalid: true,
+      lineWidth: -1,
+      quoteStyle: 'double',
+    });
+  } catch (error) {
+    // js-yaml's regular expressions run out of stack on a string of several megabytes.
+    if (error instanceof RangeError) return stringifyFlowYaml(value);
+    throw error;
+  }
+}
+
+/** JSON that is YAML too: far quicker to write, for readers that are programs. */
+export function stringifyFlowYaml(value: unknown): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  // JSON allows these characters raw. YAML refuses them, or takes them for line breaks.
+  return `${stringifyJson(value).replace(/[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g, escape)}\n`;
 }
