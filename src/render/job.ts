@@ -21,7 +21,7 @@ export class Job {
   readonly refs: ReadonlyMap<string, Tree>;
   /** The folder or file to render. */
   readonly source: Found;
-  private scratchFolder: Promise<string> | undefined;
+  #scratchFolder: Promise<string> | undefined;
 
   private constructor(request: RenderRequest, tree: Tree, refs: Map<string, Tree>, source: Found) {
     this.request = request;
@@ -58,7 +58,7 @@ export class Job {
 
   /** Made when first needed, and readable only by this user. */
   scratch(): Promise<string> {
-    return (this.scratchFolder ??= mkdtemp(join(tmpdir(), 'davit-render-')).then((folder) => realpath(folder)));
+    return (this.#scratchFolder ??= mkdtemp(join(tmpdir(), 'davit-render-')).then((folder) => realpath(folder)));
   }
 
   inputs(): string[] {
@@ -66,6 +66,6 @@ export class Job {
   }
 
   async close(): Promise<void> {
-    if (this.scratchFolder) await rm(await this.scratchFolder, { recursive: true, force: true, maxRetries: 3 });
+    if (this.#scratchFolder) await rm(await this.#scratchFolder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

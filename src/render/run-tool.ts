@@ -16,8 +16,8 @@ export interface ToolRun {
   input?: string;
   /** It may wait on a server, so it queues apart from the runs that only compute. */
   fetches?: boolean;
-  /** The Problem for a failure, given the tool's own account of it. */
-  failure(cause: string): Problem;
+  /** The Problem for a failure, given the tool's own account of it and what it had printed. */
+  failure(cause: string, output: string): Problem;
 }
 
 export const TOOLS_AT_ONCE = Math.max(2 * availableParallelism(), 4);
@@ -31,15 +31,15 @@ const PASSED_ON = /^(?:PATH|SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|NO)_PROXY)$/i;
 export async function runTool(job: Job, tool: ToolRun): Promise<string> {
   const { program, args, input, fetches } = tool;
   const { signal } = job.request;
-  if (args.some((arg) => arg.includes('\0'))) throw tool.failure('An option holds a null character.');
+  if (args.some((arg) => arg.includes('\0'))) throw tool.failure('An option holds a null character.', '');
   const path = await findProgram(program);
   const scratch = await job.scratch();
   const place = job.tree.isTrusted ? {} : { cwd: scratch, env: cleanEnvironment(scratch) };
   const options = { ...place, input, signal, timeoutMs: MAX_STEP_MS, maxOutputBytes: MAX_RENDER_BYTES };
   const { exitCode, stdout, stderr } = await (fetches ? fetching : computing)(() => run(path, args, options), signal);
   if (exitCode === 0) return decodeText(stdout, `The output of ${program}`);
-  if (exitCode === null) throw tool.failure('It was killed, perhaps for want of memory.');
-  throw tool.failure(withSourcePaths(causeIn(stderr), job, join(scratch, STAGE_FOLDER)));
+  if (exitCode === null) throw tool.failure('It was killed, perhaps for want of memory.', '');
+  throw tool.failure(withSourcePaths(causeIn(stderr), job, scratch), stdout.toString());
 }
 
 function cleanEnvironment(scratch: string): NodeJS.ProcessEnv {
@@ -56,8 +56,10 @@ function cleanEnvironment(scratch: string): NodeJS.ProcessEnv {
 }
 
 /** Temporary paths mean nothing to the user, and would make one failure read differently each time. */
-function withSourcePaths(text: string, { tree, refs }: Job, stage: string): string {
-  let result = text.replaceAll(stage, tree.isTrusted ? '' : tree.root);
+function withSourcePaths(text: string, { tree, refs }: Job, scratch: string): string {
+  let result = text
+    .replaceAll(join(scratch, STAGE_FOLDER), () => (tree.isTrusted ? '' : tree.root))
+    .replaceAll(scratch, '<temporary folder>');
   for (const each of [tree, ...refs.values()].filter(({ isTrusted }) => !isTrusted)) {
     const name = each.describe(each.root);
     result = result

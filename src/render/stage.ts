@@ -1,8 +1,8 @@
 import { constants, copyFile, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { stringifyJson } from '../model/json.ts';
 import { MAX_COPIED_BYTES, tooLarge } from '../model/limits.ts';
 import { codeOf } from '../model/problem.ts';
+import { stringifyFlowYaml } from '../model/yaml.ts';
 import type { Job } from './job.ts';
 import { type Found, unreadable } from './tree.ts';
 
@@ -13,14 +13,14 @@ export const STAGE_FOLDER = 'stage';
  * the source stays as it was, and a file that is not among the render's inputs is not there to be read.
  */
 export class Stage {
-  private readonly job: Job;
-  private readonly folder: string;
-  private readonly copied = new Set<string>();
-  private bytes = 0;
+  readonly #job: Job;
+  readonly #folder: string;
+  readonly #copied = new Set<string>();
+  #bytes = 0;
 
   private constructor(job: Job, folder: string) {
-    this.job = job;
-    this.folder = folder;
+    this.#job = job;
+    this.#folder = folder;
   }
 
   static async open(job: Job): Promise<Stage> {
@@ -29,26 +29,26 @@ export class Stage {
 
   /** Where the copy of a path is. */
   pathOf(path: string): string {
-    return join(this.folder, relative(this.job.tree.root, path));
+    return join(this.#folder, relative(this.#job.tree.root, path));
   }
 
   /** The paths copied so far. */
   paths(): string[] {
-    return [...this.copied];
+    return [...this.#copied];
   }
 
   /** Copies a file or a whole folder, with the links on the way to it and in it, and all that they lead to. */
   async add(path: string): Promise<Found> {
-    this.job.request.signal?.throwIfAborted();
-    const { links, ...found } = await this.job.tree.trace(path);
+    this.#job.request.signal?.throwIfAborted();
+    const { links, ...found } = await this.#job.tree.trace(path);
     for (const link of links) {
-      if (await this.claim(link.path))
+      if (await this.#claim(link.path))
         await symlink(relative(dirname(link.path), link.target) || '.', this.pathOf(link.path));
     }
-    if (found.stats?.isFile() && (await this.claim(found.path))) await this.copy(found.path, found.stats.size);
-    if (found.stats?.isDirectory() && (await this.claim(found.path))) {
+    if (found.stats?.isFile() && (await this.#claim(found.path))) await this.#copy(found.path, found.stats.size);
+    if (found.stats?.isDirectory() && (await this.#claim(found.path))) {
       await mkdir(this.pathOf(found.path), { recursive: true });
-      for (const { name } of await this.job.tree.list(found.path)) await this.add(join(found.path, name));
+      for (const { name } of await this.#job.tree.list(found.path)) await this.add(join(found.path, name));
     }
     return found;
   }
@@ -58,32 +58,26 @@ export class Stage {
    * so that the tool's parser cannot find anything in it that Davit's did not.
    */
   async write(path: string, value: unknown): Promise<void> {
-    // JSON allows these characters raw. YAML refuses them, or takes them for line breaks.
-    const text = stringifyJson(value).replace(/[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g, escapeCharacter);
     await rm(this.pathOf(path));
-    await writeFile(this.pathOf(path), text);
+    await writeFile(this.pathOf(path), stringifyFlowYaml(value));
   }
 
   /** True the first time for each path, which then has a folder to go in. */
-  private async claim(path: string): Promise<boolean> {
-    if (this.copied.has(path)) return false;
-    if (path === this.job.tree.root || !this.copied.has(dirname(path))) {
+  async #claim(path: string): Promise<boolean> {
+    if (this.#copied.has(path)) return false;
+    if (!this.#copied.has(dirname(path))) {
       await mkdir(dirname(this.pathOf(path)), { recursive: true });
     }
-    this.copied.add(path);
+    this.#copied.add(path);
     return true;
   }
 
-  private async copy(path: string, size: number): Promise<void> {
-    const file = this.job.tree.describe(path);
-    this.bytes += size;
-    if (this.bytes > MAX_COPIED_BYTES) throw tooLarge(`With ${file}, the input`, MAX_COPIED_BYTES);
+  async #copy(path: string, size: number): Promise<void> {
+    const file = this.#job.tree.describe(path);
+    this.#bytes += size;
+    if (this.#bytes > MAX_COPIED_BYTES) throw tooLarge(`With ${file}, the input`, MAX_COPIED_BYTES);
     await copyFile(path, this.pathOf(path), constants.COPYFILE_FICLONE).catch((error: unknown) => {
       throw codeOf(error) === 'EACCES' ? unreadable(file, 'EACCES') : error;
     });
   }
-}
-
-function escapeCharacter(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

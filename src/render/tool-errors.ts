@@ -1,8 +1,8 @@
 /** The ways in which Helm and Kustomize quote their input, which may be a secret, and what to say instead. */
 const QUOTATIONS: [RegExp, string][] = [
   [/ with config: `[^]*\n`/g, ''],
-  [/\[patch: ".*"\]/g, 'in the kustomization'],
-  [/literal sources \[[^]*\]: (invalid literal source)?[^]*/g, 'a literal is not of the form key=value'],
+  [/\[patch: ".*"\]/g, '[patch: …]'],
+  [/literal sources \[[^]*\]: [^]*/g, 'a literal is not of the form key=value'],
   [/line \[[\d ]*\] has invalid utf8 bytes[^]*/g, 'a line is not UTF-8 text'],
   [/(in object \{\{[^}]*\}) .*\}\}/g, '$1}'],
   [/:? (?:map\[[\w {}]*\]|\[\])interface \{\}\{.*/g, ''],
@@ -20,7 +20,10 @@ export function causeIn(stderr: string): string {
   const start = stderr.search(/^Error: /m);
   // Only the end of stderr is kept. With the start of the message gone, a quotation cannot be told from the rest.
   if (start === -1) return 'It gave no error message that can be shown.';
-  const message = stderr.slice(start + 'Error: '.length).replace(/\s*Use --debug flag.*/, '');
+  return withoutQuotations(stderr.slice(start + 'Error: '.length).replace(/\s*Use --debug flag.*/, ''));
+}
+
+export function withoutQuotations(message: string): string {
   return QUOTATIONS.reduce((text, [quotation, instead]) => text.replace(quotation, instead), message).trim();
 }
 

@@ -23,16 +23,16 @@ const MAX_STEPS = 1024;
 export class Tree {
   readonly root: string;
   readonly isTrusted: boolean;
-  private readonly label: string;
-  private readonly touched = new Set<string>();
-  private readonly entries = new Map<string, Stats | undefined>();
-  private listed = 0;
-  private bytesRead = 0;
+  readonly #label: string;
+  readonly #touched = new Set<string>();
+  readonly #entries = new Map<string, Stats | undefined>();
+  #listed = 0;
+  #bytesRead = 0;
 
   private constructor(root: string | undefined, label: string) {
     this.root = root ?? sep;
     this.isTrusted = root === undefined;
-    this.label = label;
+    this.#label = label;
   }
 
   /** With no root, the user's own file system. `label` goes before its paths in messages and inputs. */
@@ -42,21 +42,21 @@ export class Tree {
 
   /** A path as the user knows it. */
   describe(path: string): string {
-    if (!this.isTrusted) return join(this.label, relative(this.root, path));
+    if (!this.isTrusted) return join(this.#label, relative(this.root, path));
     return isInside(process.cwd(), path) ? relative(process.cwd(), path) || '.' : path;
   }
 
   /** What was read or looked for, less what lies inside another entry. */
   inputs(): string[] {
     const isCovered = (path: string): boolean =>
-      path !== this.root && (this.touched.has(join(path, '..')) || isCovered(join(path, '..')));
+      path !== this.root && (this.#touched.has(join(path, '..')) || isCovered(join(path, '..')));
     return this.isTrusted
       ? []
-      : [...this.touched].filter((path) => !isCovered(path)).map((path) => this.describe(path));
+      : [...this.#touched].filter((path) => !isCovered(path)).map((path) => this.describe(path));
   }
 
   async find(path: string): Promise<Found> {
-    return this.isTrusted ? { path, stats: await this.ifPresent<Stats>(path, stat) } : this.trace(path);
+    return this.isTrusted ? { path, stats: await this.#ifPresent<Stats>(path, stat) } : this.trace(path);
   }
 
   /** `join` for a path that a user wrote. It may not pass above the root, even to come back in. */
@@ -76,7 +76,7 @@ export class Tree {
         if (++steps > MAX_STEPS) throw unreadable(this.describe(path), 'ELOOP');
         const next = join(current, step);
         if (!isInside(this.root, next)) throw leavesRoot(this.describe(path));
-        if ((await this.entryAt(next))?.isSymbolicLink()) {
+        if ((await this.#entryAt(next))?.isSymbolicLink()) {
           const target = await readlink(next);
           if (isAbsolute(target) && !this.isTrusted) throw leavesRoot(this.describe(path));
           current = await follow(isAbsolute(target) ? sep : current, target);
@@ -86,15 +86,15 @@ export class Tree {
       return current;
     };
     const real = await follow(this.root, relative(this.root, path));
-    for (const used of [real, ...links.map((link) => link.path)]) this.touched.add(used);
-    return { path: real, stats: await this.entryAt(real), links };
+    for (const used of [real, ...links.map((link) => link.path)]) this.#touched.add(used);
+    return { path: real, stats: await this.#entryAt(real), links };
   }
 
   /** The entries of a folder that `find` or `trace` gave, by name. */
   async list(folder: string): Promise<Dirent[]> {
-    const entries = (await this.ifPresent(folder, (path) => readdir(path, { withFileTypes: true }))) ?? [];
-    this.listed += entries.length;
-    if (this.listed > MAX_FILES) throw tooManyFiles(this.describe(folder));
+    const entries = (await this.#ifPresent(folder, (path) => readdir(path, { withFileTypes: true }))) ?? [];
+    this.#listed += entries.length;
+    if (this.#listed > MAX_FILES) throw tooManyFiles(this.describe(folder));
     return entries.filter(({ name }) => name !== '.git').sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
@@ -108,19 +108,19 @@ export class Tree {
 
   /** The content of a file that `find` gave. */
   async read({ path, stats }: Found): Promise<Buffer> {
-    this.bytesRead += stats?.size ?? 0;
-    if (this.bytesRead > MAX_RENDER_BYTES) throw tooLarge(`With ${this.describe(path)}, the input`, MAX_RENDER_BYTES);
-    const bytes = await this.ifPresent(path, (file) => readFile(file));
+    this.#bytesRead += stats?.size ?? 0;
+    if (this.#bytesRead > MAX_RENDER_BYTES) throw tooLarge(`With ${this.describe(path)}, the input`, MAX_RENDER_BYTES);
+    const bytes = await this.#ifPresent(path, (file) => readFile(file));
     if (!bytes) throw missing(this.describe(path));
     return bytes;
   }
 
-  private async entryAt(path: string): Promise<Stats | undefined> {
-    if (!this.entries.has(path)) this.entries.set(path, await this.ifPresent<Stats>(path, lstat));
-    return this.entries.get(path);
+  async #entryAt(path: string): Promise<Stats | undefined> {
+    if (!this.#entries.has(path)) this.#entries.set(path, await this.#ifPresent<Stats>(path, lstat));
+    return this.#entries.get(path);
   }
 
-  private async ifPresent<Result>(path: string, use: (path: string) => Promise<Result>): Promise<Result | undefined> {
+  async #ifPresent<Result>(path: string, use: (path: string) => Promise<Result>): Promise<Result | undefined> {
     try {
       return await use(path);
     } catch (error) {

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import type { ManifestText } from '../../model/manifests.ts';
 import { Problem } from '../../model/problem.ts';
 import { compileGlob } from '../glob.ts';
@@ -9,7 +8,7 @@ import { decodeText, missing, type Tree } from '../tree.ts';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 const MANIFEST_EXTENSION = /\.(?:ya?ml|json|jsonnet)$/i;
-const READS_AT_ONCE = 16;
+const READS_AT_ONCE = 32;
 
 export async function renderDirectory(job: Job): Promise<ManifestText[]> {
   const { request, tree, source } = job;
@@ -28,16 +27,18 @@ async function readFolder({ request, tree, source }: Job, recurse: boolean): Pro
   const paths: string[] = [];
   for await (const path of tree.walk(source.path, recurse)) if (isWanted(path)) paths.push(join(source.path, path));
 
-  const limit = pLimit(READS_AT_ONCE);
-  try {
-    const texts = await limit.map(paths, (path) => {
-      request.signal?.throwIfAborted();
-      return readFound(tree, path);
-    });
-    return texts.flat();
-  } finally {
-    limit.clearQueue();
+  const texts: ManifestText[] = [];
+  for (let at = 0; at < paths.length; at += READS_AT_ONCE) {
+    request.signal?.throwIfAborted();
+    // Waiting for them all makes the failure that is reported the first by name, and so the same each time.
+    for (const read of await Promise.allSettled(
+      paths.slice(at, at + READS_AT_ONCE).map((path) => readFound(tree, path)),
+    )) {
+      if (read.status === 'rejected') throw read.reason;
+      if (read.value) texts.push(read.value);
+    }
   }
+  return texts;
 }
 
 function fileFilter({ include, exclude, disableExtensionFilter }: DirectoryOptions): (path: string) => boolean {
@@ -46,13 +47,13 @@ function fileFilter({ include, exclude, disableExtensionFilter }: DirectoryOptio
   return (path) => (disableExtensionFilter || MANIFEST_EXTENSION.test(path)) && included(path) && !excluded(path);
 }
 
-async function readFound(tree: Tree, path: string): Promise<ManifestText[]> {
+async function readFound(tree: Tree, path: string): Promise<ManifestText | undefined> {
   const file = tree.describe(path);
   const found = await tree.find(path);
   if (!found.stats) throw missing(`The target of the link ${file}`, 'Mend the link, or remove it.');
-  if (!found.stats.isFile()) return [];
+  if (!found.stats.isFile()) return undefined;
   const bytes = await tree.read(found);
-  return bytes.includes(SKIP_MARKER) ? [] : [{ ...textOf(bytes, file), optional: true }];
+  return bytes.includes(SKIP_MARKER) ? undefined : { ...textOf(bytes, file), optional: true };
 }
 
 function textOf(bytes: Buffer, file: string): ManifestText {

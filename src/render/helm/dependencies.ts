@@ -3,9 +3,9 @@ import { Problem } from '../../model/problem.ts';
 import type { Job } from '../job.ts';
 import { runTool } from '../run-tool.ts';
 import { Stage } from '../stage.ts';
-import { asSentence, fixFor } from '../tool-errors.ts';
+import { asSentence, fixFor, withoutQuotations } from '../tool-errors.ts';
 import { CHART_FILE, fieldTexts, fieldValues } from '../tool-files.ts';
-import { leavesRoot, missing } from '../tree.ts';
+import { leavesRoot, missing, type Tree } from '../tree.ts';
 import { repositoryArgs } from './repositories.ts';
 import { confineSchemas } from './schemas.ts';
 
@@ -17,8 +17,18 @@ const LOCAL = 'file://';
 const FIXES = [
   [/out of sync/, 'Run "helm dependency update" and keep the new lock file.'],
   [/no repository definition/, "Write the repository's URL in Chart.yaml in place of its alias."],
+  [
+    /\b40[13]\b/,
+    'The repository wants credentials. Keep the dependency in the charts folder, or for the CLI run "helm repo add".',
+  ],
   [/can't get a valid version/, 'Ask for a version that the dependency has.'],
 ] as const;
+
+interface Build {
+  job: Job;
+  stage: Stage;
+  built: Set<string>;
+}
 
 /** The path of the chart with all its dependencies: the user's own folder if that will do, else a copy. */
 export async function completeChart(job: Job): Promise<string> {
@@ -29,7 +39,7 @@ export async function completeChart(job: Job): Promise<string> {
 
   const stage = await Stage.open(job);
   const chart = await stage.add(source.path);
-  if (!isComplete) await build(job, stage, chart.path, new Set());
+  if (!isComplete) await build(chart.path, [], { job, stage, built: new Set() });
   if (!tree.isTrusted && !job.request.helm?.skipSchemaValidation) await confineSchemas(job, stage.paths());
   return stage.pathOf(chart.path);
 }
@@ -52,8 +62,9 @@ async function hasItsDependencies(job: Job, chart: string): Promise<boolean> {
 }
 
 /** Helm packs a local dependency as it finds it and would leave out that chart's own, so those are built first. */
-async function build(job: Job, stage: Stage, chart: string, started: Set<string>): Promise<void> {
-  started.add(chart);
+async function build(chart: string, dependents: readonly string[], work: Build): Promise<void> {
+  const { job, stage, built } = work;
+  if (dependents.includes(chart)) throw cycle([...dependents.slice(dependents.indexOf(chart)), chart], job.tree);
   const files = await readFiles(job, chart, [...LIST_FILES, ...LOCK_FILES]);
   for (const [name, value] of files) await stage.write(join(chart, name), value);
   const repositories = [...new Set(dependencyTexts(files, 'repository'))];
@@ -63,8 +74,8 @@ async function build(job: Job, stage: Stage, chart: string, started: Set<string>
     if (isAbsolute(path) && !job.tree.isTrusted) throw leavesRoot(repository);
     if (isAbsolute(path)) continue;
     const { path: local, stats } = await stage.add(job.tree.join(chart, path));
-    if (!stats?.isDirectory() || started.has(local)) continue;
-    if (!(await hasItsDependencies(job, local))) await build(job, stage, local, started);
+    if (!stats?.isDirectory() || built.has(local)) continue;
+    if (!(await hasItsDependencies(job, local))) await build(local, [...dependents, chart], work);
   }
 
   const remote = repositories.filter((each) => each !== '' && !each.startsWith(LOCAL));
@@ -72,14 +83,15 @@ async function build(job: Job, stage: Stage, chart: string, started: Set<string>
     program: 'helm',
     args: ['dependency', 'build', ...(await repositoryArgs(job, remote)), '--', stage.pathOf(chart)],
     fetches: remote.length > 0,
-    failure: (cause) =>
-      new Problem({
-        reason: 'HelmDependencyFailed',
-        message: `Helm could not get the dependencies of ${job.tree.describe(chart)}: ${asSentence(cause)}`,
-        fix:
-          fixFor(cause, FIXES) ?? 'Check the dependencies in Chart.yaml, and that their repositories can be reached.',
-      }),
+    failure: (cause, output) => notBuilt(job.tree.describe(chart), unreachableIn(output) ?? cause),
   });
+  built.add(chart);
+}
+
+/** Helm tells of a repository that is down among its progress lines. Its error then names only a missing cache file. */
+function unreachableIn(output: string): string | undefined {
+  const [, url, why] = /Unable to get an update from .* \((.*)\):\n\s*(.*)/.exec(output) ?? [];
+  return url && withoutQuotations(`${url} cannot be read: ${why}`);
 }
 
 async function readFiles(job: Job, chart: string, names: readonly string[]): Promise<Map<string, unknown>> {
@@ -95,4 +107,20 @@ function dependencyTexts(files: Map<string, unknown>, field: string): string[] {
   return [...files.values()]
     .flatMap((file) => fieldValues(file, 'dependencies'))
     .flatMap((each) => fieldTexts(each, field));
+}
+
+function notBuilt(chart: string, cause: string): Problem {
+  return new Problem({
+    reason: 'HelmDependencyFailed',
+    message: `Helm could not get the dependencies of ${chart}: ${asSentence(cause)}`,
+    fix: fixFor(cause, FIXES) ?? 'Check the dependencies in Chart.yaml, and that their repositories can be reached.',
+  });
+}
+
+function cycle(charts: readonly string[], tree: Tree): Problem {
+  return new Problem({
+    reason: 'HelmDependencyFailed',
+    message: `Charts depend on one another in a circle: ${charts.map((chart) => tree.describe(chart)).join(' → ')}.`,
+    fix: 'Remove one of those dependencies.',
+  });
 }

@@ -1,7 +1,7 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Problem } from '../../model/problem.ts';
-import { stringifyYaml } from '../../model/yaml.ts';
+import { stringifyFlowYaml } from '../../model/yaml.ts';
 import type { Job } from '../job.ts';
 import { runTool } from '../run-tool.ts';
 import { asSentence } from '../tool-errors.ts';
@@ -19,7 +19,7 @@ export async function repositoryArgs(job: Job, wanted: readonly string[]): Promi
   });
   const folder = await mkdtemp(join(await job.scratch(), 'repositories-'));
   const list = join(folder, 'repositories.yaml');
-  await writeFile(list, stringifyYaml({ repositories: [...new Set(entries)] }));
+  await writeFile(list, stringifyFlowYaml({ repositories: [...new Set(entries)] }));
   return [`--repository-config=${list}`, `--repository-cache=${folder}`];
 }
 

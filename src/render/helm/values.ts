@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { Problem } from '../../model/problem.ts';
-import { stringifyYaml } from '../../model/yaml.ts';
+import { stringifyFlowYaml } from '../../model/yaml.ts';
 import { compileGlob } from '../glob.ts';
 import type { Job } from '../job.ts';
 import type { HelmOptions } from '../renderer.ts';
@@ -17,7 +17,7 @@ interface Place {
 
 /** These reach Helm on its standard input, so that they are in no command line and on no disk. */
 export function inlineValues({ values, valuesObject }: HelmOptions): string | undefined {
-  return valuesObject ? stringifyYaml(valuesObject) : values;
+  return valuesObject ? stringifyFlowYaml(valuesObject) : values;
 }
 
 export async function valueFileArgs(job: Job): Promise<string[]> {
