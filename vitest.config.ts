@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const common = {
+export const common = {
   testTimeout: 90_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 45_000, interval: 100 } },

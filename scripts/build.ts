@@ -19,6 +19,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  // On Node 20, V8's own object spread makes js-yaml's parser about three times slower from its second call on.
+  supported: { 'object-rest-spread': false },
   mainFields: ['module', 'main'],
   external: Object.keys(manifest.dependencies).filter((name) => !ON_START_UP_PATH.has(name)),
   // Bundled CommonJS libraries call `require` for Node's own modules.

@@ -7,6 +7,7 @@ import { destroyCommand } from './commands/destroy.ts';
 import { diffCommand } from './commands/diff.ts';
 import { renderCommand } from './commands/render.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
+import { serveCommand } from './commands/serve.ts';
 import { runProgram } from './run-program.ts';
 
 const EXAMPLES = `
@@ -26,6 +27,7 @@ await runProgram(
     .addCommand(diffCommand())
     .addCommand(applyCommand())
     .addCommand(destroyCommand())
+    .addCommand(serveCommand())
     .addCommand(crdsCommand())
     .addCommand(sandboxCommand()),
 );

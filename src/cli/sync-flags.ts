@@ -11,13 +11,16 @@ export interface AppFlags extends ClusterFlags, OutputFlag {
   timeout: number;
 }
 
+export interface MassDeleteFlags {
+  massDeleteShare: number;
+  massDeleteObjects: number;
+}
+
 /** What shapes a plan. `diff` takes all of these, so that it can show what any `apply` would do. */
-export interface PlanFlags extends AppFlags, SourceFlags {
+export interface PlanFlags extends AppFlags, SourceFlags, MassDeleteFlags {
   prune: boolean;
   pruneCrds?: boolean;
   allowEmpty?: boolean;
-  massDeleteShare: number;
-  massDeleteObjects: number;
   recreate?: boolean;
   createNamespace?: boolean;
   syncOption?: string[];
@@ -40,18 +43,22 @@ export function addAppFlags(command: Command, namespaceHelp: string): Command {
 }
 
 export function addPlanFlags(command: Command): Command {
-  const limits = DEFAULT_POLICY.massDeletion;
-  return addAppFlags(addSourceFlags(command), "for the app's inventory, and objects that name none")
+  addAppFlags(addSourceFlags(command), "for the app's inventory, and objects that name none")
     .optionsGroup('Plan:')
     .option('--create-namespace', 'create that namespace if it is missing')
     .option('--recreate', 'delete and create an object whose immutable fields change')
     .option('--sync-option <option>', "one of Argo CD's, such as PruneLast=true (repeatable)", repeated)
     .option('--no-prune', 'leave the objects that the source no longer has')
     .option('--prune-crds', 'prune CustomResourceDefinitions too')
-    .option('--allow-empty', 'accept a source that has no objects')
+    .option('--allow-empty', 'accept a source that has no objects');
+  return addMassDeleteFlags(command).optionsGroup('Options:');
+}
+
+export function addMassDeleteFlags(command: Command): Command {
+  const limits = DEFAULT_POLICY.massDeletion;
+  return command
     .option('--mass-delete-share <share>', 'hold a prune of more than this share of the app', share, limits.share)
-    .option('--mass-delete-objects <count>', 'but only from this many objects', wholeNumber, limits.objects)
-    .optionsGroup('Options:');
+    .option('--mass-delete-objects <count>', 'but only from this many objects', wholeNumber, limits.objects);
 }
 
 export function addRunFlags(command: Command, awaited: string): Command {

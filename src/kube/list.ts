@@ -9,11 +9,11 @@ export interface Selection {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** Leaves out all but `apiVersion`, `kind` and `metadata`, where the server can. */
+  metadataOnly?: boolean;
 }
 
 export interface ListOptions extends Selection {
-  /** Leaves out all but `apiVersion`, `kind` and `metadata`, where the server can. */
-  metadataOnly?: boolean;
   signal?: AbortSignal;
 }
 

@@ -4,7 +4,7 @@ import { onAbort, pause } from './abort.ts';
 import { ApiError, hasCode, type Status } from './api-error.ts';
 import { listAll, type Selection } from './list.ts';
 import type { Requester } from './requester.ts';
-import { type ApiResource, collectionPath, withQuery } from './resource.ts';
+import { type ApiResource, apiVersionOf, collectionPath, withQuery } from './resource.ts';
 import { backoff, jittered } from './timing.ts';
 import { Unreachable } from './transport/unreachable.ts';
 
@@ -22,6 +22,7 @@ export interface WatchOptions extends Selection {
 type ServerEvent =
   { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: LiveObject } | { type: 'ERROR'; object: Status };
 
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const PINGED_WATCH_MS = 300_000;
 const LONGEST_PAUSE_MS = 300_000;
 /** A stream that ends sooner than this, with nothing in it, did not work. */
@@ -93,7 +94,7 @@ class Watch {
   }
 
   async *#stream(): AsyncGenerator<WatchEvent> {
-    const { namespace, labelSelector, fieldSelector, signal } = this.#options;
+    const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = this.#options;
     const { pings, timing } = this.#requester;
     const timeoutSeconds = Math.ceil(jittered(pings ? PINGED_WATCH_MS : timing.unpingedWatchMs) / 1000);
     const path = withQuery(collectionPath(this.#resource, namespace), {
@@ -104,8 +105,9 @@ class Watch {
       fieldSelector,
       timeoutSeconds,
     });
+    const headers = metadataOnly ? { accept: METADATA_ONLY } : undefined;
     const silenceMs = timeoutSeconds * 1000 + timing.heartbeatMs;
-    const lines = await this.#requester.jsonLines({ path, silenceMs, endless: true, signal });
+    const lines = await this.#requester.jsonLines({ path, headers, silenceMs, endless: true, signal });
     try {
       for await (const line of lines) {
         const { type, object } = line as ServerEvent;
@@ -113,6 +115,8 @@ class Watch {
         if (!object?.metadata) throw this.#requester.unexpectedAnswer();
         this.#resourceVersion = object.metadata.resourceVersion;
         this.#failures = 0;
+        if (metadataOnly)
+          Object.assign(object, { apiVersion: apiVersionOf(this.#resource), kind: this.#resource.kind });
         if (type !== 'BOOKMARK') yield { type: type === 'DELETED' ? 'removed' : 'changed', object };
       }
     } catch (error) {

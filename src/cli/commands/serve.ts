@@ -1,0 +1,67 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { addClusterFlags, type ClusterFlags } from '../cluster-flags.ts';
+import { milliseconds } from '../flag-values.ts';
+import { interruptibly } from '../interrupt.ts';
+import { addMassDeleteFlags, type MassDeleteFlags } from '../sync-flags.ts';
+
+const EXAMPLES = `
+Examples:
+  davit serve                               Serve the Applications in the namespace argocd
+  davit serve -n platform --poll 30s        Another namespace, and a quicker poll
+  davit serve --allow-file-repos --poll 2s  Follow a repository on this machine`;
+
+interface ServeFlags extends ClusterFlags, MassDeleteFlags {
+  listen: { host: string; port: number };
+  poll: number;
+  syncTimeout: number;
+  allowFileRepos?: boolean;
+  logLevel: string;
+}
+
+export function serveCommand(): Command {
+  const logLevel = new Option('--log-level <level>', 'what to log').choices(['debug', 'info', 'warn', 'error']);
+  const command = new Command('serve')
+    .summary('run the controller')
+    .description('Keep the cluster equal to its Applications, and serve /healthz, /readyz and /metrics.')
+    .addOption(parsed('--listen <host:port>', 'the address to serve HTTP on', '127.0.0.1:8080', address))
+    .addOption(parsed('--poll <duration>', 'how often to ask each repository for new commits', '1m', milliseconds))
+    .addOption(parsed('--sync-timeout <duration>', 'how long a sync may take', '30m', milliseconds))
+    .option('--allow-file-repos', 'let Applications read file:// repositories on this machine')
+    .addOption(logLevel.default('info'))
+    .addHelpText('after', EXAMPLES)
+    .action(run);
+  return addClusterFlags(addMassDeleteFlags(command), 'where the Applications are (default: argocd)');
+}
+
+async function run(flags: ServeFlags): Promise<void> {
+  await interruptibly(async ({ signal }) => {
+    const [{ serve }, { loadConnection }, { cacheDir }] = await Promise.all([
+      import('../../server/serve.ts'),
+      import('../../kube/kubeconfig.ts'),
+      import('../../programs/cache-dir.ts'),
+    ]);
+    const settings = {
+      namespace: flags.namespace ?? 'argocd',
+      pollMs: flags.poll,
+      syncTimeoutMs: flags.syncTimeout,
+      massDeletion: { share: flags.massDeleteShare, objects: flags.massDeleteObjects },
+      allowFileRepos: flags.allowFileRepos ?? false,
+      cacheDir: cacheDir(),
+    };
+    await serve(
+      { connection: await loadConnection(flags), settings, listen: flags.listen, logLevel: flags.logLevel },
+      signal,
+    );
+  });
+}
+
+function parsed(flags: string, help: string, standard: string, parse: (text: string) => unknown): Option {
+  return new Option(flags, help).argParser(parse).default(parse(standard), standard);
+}
+
+function address(text: string): ServeFlags['listen'] {
+  const [, host, port] = /^\[?([^\]]*?)\]?:(\d{1,5})$/.exec(text) ?? [];
+  if (host === undefined || Number(port) > 65_535)
+    throw new InvalidArgumentError('Expected HOST:PORT, such as 127.0.0.1:8080.');
+  return { host: host || '0.0.0.0', port: Number(port) };
+}

@@ -1,0 +1,166 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { AppRenderer, digest } from '../../apps/app-renderer.ts';
+import { sourcesOf } from '../../apps/sources-of.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { APPLICATIONS } from '../../model/argo/resources.ts';
+import { dig } from '../../model/json.ts';
+import type { LiveObject } from '../../model/object.ts';
+import { explain, Problem, sentence } from '../../model/problem.ts';
+import { GitRepositories } from '../../sources/git/repositories.ts';
+import { Clusters } from '../cluster/clusters.ts';
+import { Poller } from '../poller.ts';
+import { Projects } from '../projects.ts';
+import { Mirror } from '../runtime/mirror.ts';
+import { type Next, WorkQueue } from '../runtime/work-queue.ts';
+import type { Settings } from '../settings.ts';
+import { reconcile } from './reconcile.ts';
+import type { Services } from './services.ts';
+import { type LiveApplication, StoredApp } from './stored-app.ts';
+import { instanceName, ownerFor, TrackedApp } from './tracked-app.ts';
+
+/** A rollout changes its status many times a second. Gathering those keeps the app's status writes few. */
+const STATUS_DELAY_MS = 400;
+const SWEEP_EVERY_MS = 600_000;
+
+/** Connects all that can change an app (its spec, project, repository, objects and pods) to one queue of reconciles. */
+export class ApplicationController {
+  readonly #client: KubeClient;
+  readonly #services: Services;
+  readonly #repositories: GitRepositories;
+  readonly #apps: Mirror;
+  readonly #queue = new WorkQueue((name) => this.#reconcile(name));
+  /** By instance name. */
+  readonly #tracked = new Map<string, TrackedApp>();
+  readonly #byMember = new Map<string, string>();
+
+  constructor(client: KubeClient, shared: Pick<Services, 'settings' | 'log' | 'metrics' | 'signal'>) {
+    const { settings, log, metrics, signal } = shared;
+    const { namespace } = settings;
+    this.#client = client;
+    this.#repositories = new GitRepositories({ ...settings, cacheDir: ownCacheDir(settings, client) });
+    this.#services = {
+      ...shared,
+      renderer: new AppRenderer(this.#repositories, (tool) => metrics.renders.inc({ tool })),
+      poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),
+      projects: new Projects(
+        client,
+        namespace,
+        (project) => this.#wakeAll(({ stored }) => (stored.current.spec.project || 'default') === project),
+        signal,
+      ),
+      clusters: new Clusters(
+        client,
+        {
+          onMemberChange: (member, change) => this.#onMemberChange(member, change),
+          onApisChange: (server) => this.#wakeAll(({ cluster }) => cluster?.server === server),
+        },
+        signal,
+      ),
+    };
+    this.#apps = new Mirror(client, APPLICATIONS, {
+      namespace,
+      signal,
+      groupOf: (app) => instanceName(app, namespace),
+      onChange: (before, after) => this.#onAppChange(before, after),
+      onFailing: (why) => why && log.error({}, sentence(why)),
+    });
+  }
+
+  /** Resolves once the signal has aborted and all work has ended. */
+  async run(): Promise<void> {
+    const { projects, poller, log, metrics, signal } = this.#services;
+    const sweeper = setInterval(() => void this.#sweep(), SWEEP_EVERY_MS);
+    metrics.applications = () => this.#apps.all() as LiveApplication[];
+    await projects.ensureDefault().catch((error: unknown) => signal.aborted || log.error({}, sentence(explain(error))));
+    if (!signal.aborted) await once(signal, 'abort');
+    clearInterval(sweeper);
+    metrics.applications = () => [];
+    await Promise.all([this.#queue.stop(), poller.stop()]);
+    for (const tracked of this.#tracked.values()) tracked.stopWatching();
+  }
+
+  async #reconcile(name: string): Promise<Next> {
+    const { log, signal } = this.#services;
+    const tracked = this.#track(name);
+    if (!tracked) return { kind: 'idle' };
+    try {
+      return await reconcile(tracked, this.#services);
+    } catch (error) {
+      const why = explain(error);
+      const stack = error instanceof Problem || !(error instanceof Error) ? undefined : error.stack;
+      if (!signal.aborted && why.reason !== 'AppDeleted')
+        log.error({ app: name, reason: why.reason, stack }, sentence(why));
+      return { kind: 'backoff' };
+    }
+  }
+
+  /** The state of the Application that now has this name. That of a deleted one is dropped. */
+  #track(name: string): TrackedApp | undefined {
+    const { settings, renderer, poller, signal } = this.#services;
+    const [app] = this.#apps.inGroup(name);
+    const known = this.#tracked.get(name);
+    if (known?.stored.current.metadata.uid === app?.metadata.uid) return known;
+    if (known) {
+      known.stopWatching();
+      renderer.forget(name);
+      poller.track(name, []);
+      this.#tracked.delete(name);
+      this.#byMember.delete(known.owner.label.value);
+    }
+    if (!app) return undefined;
+    const owner = {
+      ...ownerFor(name, settings.namespace),
+      isDefunct: (other: string) => this.#apps.inGroup(other).length === 0,
+    };
+    const stored = new StoredApp(app, this.#client, this.#apps, signal);
+    const tracked = new TrackedApp(stored, owner, () => this.#queue.wakeAfter(name, STATUS_DELAY_MS));
+    this.#tracked.set(name, tracked);
+    this.#byMember.set(owner.label.value, name);
+    return tracked;
+  }
+
+  #onAppChange(before: LiveObject | undefined, after: LiveObject | undefined): void {
+    const app = after ?? before;
+    if (!app || (before && after && isDeepStrictEqual(requestsIn(before), requestsIn(after)))) return;
+    this.#nudge(instanceName(app, this.#services.settings.namespace));
+  }
+
+  #onMemberChange(member: string, change: 'content' | 'status'): void {
+    const name = this.#byMember.get(member);
+    if (name === undefined) return;
+    if (change === 'content') this.#queue.wake(name);
+    else this.#queue.wakeAfter(name, STATUS_DELAY_MS);
+  }
+
+  #nudge(name: string): void {
+    this.#tracked.get(name)?.onChangeDuringSync?.();
+    this.#queue.wake(name);
+  }
+
+  #wakeAll(isAffected: (tracked: TrackedApp) => boolean): void {
+    for (const [name, tracked] of this.#tracked) if (isAffected(tracked)) this.#queue.wake(name);
+  }
+
+  async #sweep(): Promise<void> {
+    const urls = this.#apps
+      .all()
+      .flatMap((app) => sourcesOf((app as LiveApplication).spec).map(({ repoURL }) => repoURL));
+    await this.#repositories
+      .retain(urls)
+      .catch((error: unknown) => this.#services.log.warn({}, sentence(explain(error))));
+  }
+}
+
+/** Each installation deletes the mirrors that its apps do not use, so two on one machine cannot share a folder. */
+function ownCacheDir({ cacheDir, namespace }: Settings, { connection }: KubeClient): string {
+  return join(cacheDir, 'controllers', digest([connection.server, namespace]));
+}
+
+/** The parts of an Application by which people ask for something. A change to the rest is the controller's own echo. */
+function requestsIn({ metadata, spec, operation, status }: LiveObject): unknown {
+  const { uid, annotations, finalizers, deletionTimestamp } = metadata;
+  const isTerminating = dig(status, 'operationState', 'phase') === 'Terminating';
+  return [uid, spec, operation, annotations, finalizers, deletionTimestamp, isTerminating, status === undefined];
+}

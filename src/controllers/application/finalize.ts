@@ -1,0 +1,81 @@
+import { idOf } from '../../model/identity.ts';
+import { explain, type Explanation, sentence } from '../../model/problem.ts';
+import { execute } from '../../sync/execute/execute.ts';
+import { isHook } from '../../sync/hooks.ts';
+import type { Next } from '../runtime/work-queue.ts';
+import { howToApprove, reviewHold } from './approval.ts';
+import { deletionDuties, withoutFinalizers } from './finalizers.ts';
+import { Supervisor } from './operation/supervisor.ts';
+import type { Services } from './services.ts';
+import { clipped, type ConditionType, conditionsFor } from './status/conditions.ts';
+import type { TrackedApp } from './tracked-app.ts';
+import { Workspace } from './workspace.ts';
+
+const NOTHING = { manifests: [], revisions: [], tools: [], inputsKey: '' };
+
+/** Deletes what an Application owns, behind the same guards as a prune, and then lets the Application go. */
+export async function finalize(tracked: TrackedApp, services: Services): Promise<Next> {
+  const { stored, owner } = tracked;
+  const duties = deletionDuties(stored.current);
+  if (!duties.objects && !duties.hooks) return { kind: 'idle' };
+  try {
+    const held = await tearDown(await Workspace.open(tracked, services));
+    await (held ? explainDelay(tracked, 'DeletionHeldWarning', held) : stored.update(withoutFinalizers));
+    if (!held) services.log.info({ app: owner.app }, 'Deleted.');
+    return { kind: 'idle' };
+  } catch (error) {
+    services.signal.throwIfAborted();
+    const why = explain(error);
+    const fix = `${why.fix ?? ''} To leave its objects behind instead, remove the Application's finalizers.`.trim();
+    await explainDelay(tracked, 'DeletionError', { ...why, fix });
+    return { kind: 'backoff' };
+  }
+}
+
+/** Returns why it waits for a person, if it does. */
+async function tearDown(workspace: Workspace): Promise<Explanation | undefined> {
+  const { app, tracked, inventory } = workspace;
+  const duties = deletionDuties(app);
+  const deletedAt = app.metadata.deletionTimestamp ?? '';
+  // Only hooks need the source, so that an app can be deleted after its repository is gone.
+  const render = duties.hooks ? await workspace.render() : NOTHING;
+  const background = app.metadata.finalizers?.some((finalizer) => finalizer.endsWith('/background'));
+  const { plan: whole } = await workspace.compare(
+    render,
+    workspace.policy({ occasion: 'Delete', prune: true }),
+    deletedAt,
+  );
+  // An app that manages itself would wait for its own end.
+  const removals = whole.removals.filter(({ id, live }) => id !== idOf(app) && (duties.objects || isHook(live)));
+  const plan = { ...whole, removals, hold: duties.objects ? whole.hold : undefined };
+
+  const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
+  inventory.note({ hold: held });
+  if (plan.hold && !approved) return { ...plan.hold.why, fix: howToApprove(app) };
+
+  const supervisor = new Supervisor(workspace, {
+    report: (message) => explainDelay(tracked, undefined, { reason: 'Waiting', message }),
+    reasonToStop: () =>
+      Promise.resolve(deletionDuties(tracked.stored.current).objects === duties.objects ? undefined : CALLED_OFF),
+  });
+  const { failure } = await execute(plan, workspace.context(supervisor.signal), {
+    wait: !background,
+    hooks: true,
+    approved,
+    // A hook that failed runs again only from a new commit, or once someone deletes it.
+    operationId: `${deletedAt}/${render.inputsKey}`,
+    onProgress: (progress) => supervisor.onProgress(progress),
+  }).finally(() => supervisor.end());
+  if (failure) throw failure;
+  return undefined;
+}
+
+const CALLED_OFF: Explanation = { reason: 'Terminated', message: 'The finalizer was removed.' };
+
+function explainDelay({ stored }: TrackedApp, type: ConditionType | undefined, why: Explanation): Promise<void> {
+  return stored.update((app) => {
+    const conditions = conditionsFor(type ? [{ type, why }] : [], app.status?.conditions);
+    const health = { ...app.status?.health, message: clipped(`The app is being deleted. ${sentence(why)}`) };
+    return { ...app, status: { ...app.status, conditions, health } };
+  });
+}

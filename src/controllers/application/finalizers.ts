@@ -1,0 +1,41 @@
+import type { Manifest } from '../../model/object.ts';
+import { hookPhasesOf } from '../../sync/hooks.ts';
+import type { LiveApplication } from './stored-app.ts';
+
+const RESOURCES = 'resources-finalizer.argocd.argoproj.io';
+const HOOKS = {
+  PreDelete: 'pre-delete-finalizer.argocd.argoproj.io',
+  PostDelete: 'post-delete-finalizer.argocd.argoproj.io',
+} as const;
+
+const baseOf = (finalizer: string): string => finalizer.split('/')[0] ?? '';
+const isHookFinalizer = (finalizer: string): boolean => Object.values<string>(HOOKS).includes(baseOf(finalizer));
+
+/** What deleting the Application asks of the controller. */
+export function deletionDuties({ metadata: { finalizers = [] } }: LiveApplication): {
+  objects: boolean;
+  hooks: boolean;
+} {
+  return {
+    objects: finalizers.some((finalizer) => baseOf(finalizer) === RESOURCES),
+    hooks: finalizers.some(isHookFinalizer),
+  };
+}
+
+export function withoutFinalizers(app: LiveApplication): LiveApplication {
+  const finalizers = app.metadata.finalizers?.filter(
+    (finalizer) => baseOf(finalizer) !== RESOURCES && !isHookFinalizer(finalizer),
+  );
+  return { ...app, metadata: { ...app.metadata, finalizers } };
+}
+
+/** An app with delete hooks needs a finalizer, or it would be gone before they could run. */
+export function withHookFinalizers(app: LiveApplication, manifests: readonly Manifest[]): LiveApplication {
+  if (app.metadata.deletionTimestamp) return app;
+  const phases = new Set<string>(manifests.flatMap(({ object }) => hookPhasesOf(object) ?? []));
+  const needed: string[] = Object.entries(HOOKS).flatMap(([phase, finalizer]) => (phases.has(phase) ? finalizer : []));
+  const kept =
+    app.metadata.finalizers?.filter((finalizer) => !isHookFinalizer(finalizer) || needed.includes(baseOf(finalizer))) ??
+    [];
+  return { ...app, metadata: { ...app.metadata, finalizers: [...new Set([...kept, ...needed])] } };
+}

@@ -1,0 +1,48 @@
+import type { AppRender } from '../../apps/app-renderer.ts';
+import { warningsAbout } from '../../apps/unsupported.ts';
+import { healthOf } from '../../health/health.ts';
+import type { Explanation } from '../../model/problem.ts';
+import { Redactor } from '../../model/redactor.ts';
+import { isOwnedBy } from '../../sync/ownership.ts';
+import { survey } from '../../sync/plan/survey.ts';
+import { blockersOf } from '../../sync/plan/waves.ts';
+import { howToApprove } from './approval.ts';
+import { failureFinding, type Finding } from './status/conditions.ts';
+import { judge, type JudgedRow, type Row, rowsOf, uncomparedRows } from './status/resources.ts';
+import type { Observation } from './status/status.ts';
+import type { Comparison, Workspace } from './workspace.ts';
+
+export function observe({ render, plan }: Comparison, workspace: Workspace): Observation {
+  const { app } = workspace;
+  const blockers = blockersOf(plan);
+  const findings: Finding[] = [
+    ...blockers.map((why): Finding => ({ type: 'SyncError', why })),
+    ...blockers
+      .filter(({ reason }) => reason === 'OwnedByAnother')
+      .map((why): Finding => ({ type: 'SharedResourceWarning', why })),
+    ...(plan.hold ? [{ type: 'DeletionHeldWarning' as const, why: { ...plan.hold.why, fix: howToApprove(app) } }] : []),
+    ...[...warningsAbout(app), ...plan.warnings].map((why): Finding => ({ type: 'UnsupportedWarning', why })),
+  ];
+  return { compared: app, render, rows: judged(rowsOf(plan), plan.redactor, workspace), isCompared: true, findings };
+}
+
+/** With no comparison to go by, the app's health still follows what it owns: Git being down harms no workload. */
+export async function observeFailure(why: Explanation, workspace: Workspace, render?: AppRender): Promise<Observation> {
+  const observation = { compared: workspace.app, render, findings: [failureFinding(why)] };
+  const context = workspace.context();
+  try {
+    const found = await survey([], await context.client.discovery.current(context.signal), context);
+    const owned = [...found.values()].filter(({ live }) => isOwnedBy(live, context.owner));
+    if (owned.length === 0) return observation;
+    const redactor = new Redactor().learn(owned.map(({ live }) => live));
+    return { ...observation, rows: judged(uncomparedRows(owned), redactor, workspace) };
+  } catch {
+    return observation; // The first failure is the one to report.
+  }
+}
+
+export function judged(rows: readonly Row[], redactor: Redactor, { pods }: Workspace): JudgedRow[] {
+  const objects = rows.flatMap(({ live }) => live ?? []);
+  pods.follow(objects.filter((live) => ['Progressing', 'Degraded'].includes(healthOf(live)?.status ?? '')));
+  return rows.map((row) => judge(row, row.live ? pods.podsOf(row.live) : [], redactor));
+}

@@ -1,0 +1,102 @@
+import { sourcesOf } from '../../../apps/sources-of.ts';
+import type { OperationState } from '../../../model/argo/application-status.ts';
+import { refOf } from '../../../model/identity.ts';
+import { explain, Problem, sentence, throwIfAny } from '../../../model/problem.ts';
+import type { Outcome } from '../../../sync/execute/run.ts';
+import { deletionsOf, type Plan } from '../../../sync/plan/plan.ts';
+import { blockersOf } from '../../../sync/plan/waves.ts';
+import { howToApprove, reviewHold } from '../approval.ts';
+import { revisionFields, revisionsOf, sourceFields } from '../status/revisions.ts';
+import type { Comparison, Workspace } from '../workspace.ts';
+import type { Turn } from './automated.ts';
+import { failed, perform, succeeded } from './perform.ts';
+import { resourceResults, retryTime } from './state.ts';
+
+/** Serves a sync that someone asked for by writing `.operation`. */
+export async function syncOnRequest(
+  asked: OperationState,
+  current: Comparison | undefined,
+  workspace: Workspace,
+): Promise<Turn> {
+  const { app, inventory, services } = workspace;
+  const dueInMs = (retryTime(asked) ?? 0) - Date.now();
+  if (dueInMs > 0) return { dueInMs };
+  let state = asked;
+  try {
+    const comparison = await compareFor(state, workspace);
+    const { plan, render } = comparison;
+    const sources = sourceFields(app.spec, sourcesFor(state, workspace));
+    state = {
+      ...state,
+      syncResult: { revision: '', ...state.syncResult, ...revisionFields(app.spec, render.revisions), ...sources },
+    };
+    if (state.operation.sync?.dryRun) return { state: rehearsed(state, plan) };
+
+    const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
+    const wasHeld =
+      inventory.record?.hold !== undefined && !state.finishedAt && state.syncResult?.resources !== undefined;
+    inventory.note({ hold: held });
+    const after =
+      wasHeld && plan.hold && !approved
+        ? succeeded(state)
+        : await perform({ state, comparison, current, approved, skipHooks: wasHeld }, workspace);
+    if (after.phase !== 'Succeeded' || !plan.hold || approved) return { state: after, ran: true };
+    // As with Argo CD's confirmations, the operation stays open until the person answers.
+    const message = sentence({ ...plan.hold.why, fix: howToApprove(app) });
+    return { state: { ...after, phase: 'Running', finishedAt: undefined, message }, ran: true };
+  } catch (error) {
+    services.signal.throwIfAborted();
+    return { state: failed(state, explain(error)) };
+  }
+}
+
+function sourcesFor({ operation }: OperationState, { app }: Workspace): ReturnType<typeof sourcesOf> {
+  const own = sourcesOf(operation.sync ?? {});
+  return own.length > 0 ? own : sourcesOf(app.spec);
+}
+
+async function compareFor(state: OperationState, workspace: Workspace): Promise<Comparison> {
+  const { sync, retry } = state.operation;
+  if (!sync || sync.manifests?.length) {
+    const message = sync ? 'operation.sync.manifests is not supported.' : 'The operation has no "sync" field.';
+    throw new Problem({
+      reason: 'Unsupported',
+      message,
+      fix: 'Ask for a sync of the source, as in operation: {sync: {}}.',
+    });
+  }
+  // Later attempts keep to the commit of the first, unless the retry policy asks for the newest.
+  const resolved = retry?.refresh && state.finishedAt ? [] : revisionsOf(state.syncResult ?? {});
+  const render = await workspace.render({
+    sources: sourcesFor(state, workspace),
+    revisions: resolved.length > 0 ? resolved : revisionsOf(sync),
+    refresh: resolved.length > 0 ? undefined : 'normal',
+  });
+  const policy = workspace.policy({
+    prune: sync.prune ?? false,
+    recreate: (sync.syncStrategy?.apply ?? sync.syncStrategy?.hook)?.force ?? false,
+    options: [...(sync.syncOptions ?? []), ...(workspace.app.spec.syncPolicy?.syncOptions ?? [])],
+  });
+  return workspace.compare(render, policy, state.startedAt);
+}
+
+/** The plan's own dry runs are the answer. */
+function rehearsed(state: OperationState, plan: Plan): OperationState {
+  throwIfAny(blockersOf(plan));
+  const outcomes: Outcome[] = [
+    ...plan.changes.map(({ target, action }) => ({
+      ...refOf(target.object),
+      version: target.resource.version,
+      result: 'unchanged' as const,
+      why: { reason: 'DryRun', message: `${action} (dry run)` },
+    })),
+    ...deletionsOf(plan).map(({ live, resource }) => ({
+      ...refOf(live),
+      version: resource.version,
+      result: 'deleted' as const,
+      why: { reason: 'DryRun', message: 'delete (dry run)' },
+    })),
+  ];
+  const syncResult = state.syncResult && { ...state.syncResult, resources: resourceResults(outcomes) };
+  return succeeded({ ...state, syncResult }, 'The dry run passed. Nothing was written.');
+}

@@ -1,0 +1,129 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AppRender } from '../../apps/app-renderer.ts';
+import { assertSupported } from '../../apps/unsupported.ts';
+import type { OperationState } from '../../model/argo/application-status.ts';
+import { annotationOf } from '../../model/object.ts';
+import { explain, type Explanation } from '../../model/problem.ts';
+import { hasDifferences } from '../../sync/plan/plan.ts';
+import { narrowedRecord } from '../../sync/plan/removals.ts';
+import type { Next } from '../runtime/work-queue.ts';
+import { attemptKey } from './auto-sync.ts';
+import { finalize } from './finalize.ts';
+import { observe, observeFailure } from './observe.ts';
+import { syncAutomatically, type Turn } from './operation/automated.ts';
+import { failed, TERMINATED } from './operation/perform.ts';
+import { syncOnRequest } from './operation/requested.ts';
+import { isUnderWay, nextStartTime, retryTime } from './operation/state.ts';
+import { publish, REFRESH } from './publish.ts';
+import type { Services } from './services.ts';
+import { failureFinding } from './status/conditions.ts';
+import type { Observation } from './status/status.ts';
+import type { LiveApplication } from './stored-app.ts';
+import type { TrackedApp } from './tracked-app.ts';
+import { type Comparison, Workspace } from './workspace.ts';
+
+/** A comparison, or why there is none. */
+type Look = { comparison: Comparison } | { comparison?: undefined; why: Explanation; render?: AppRender };
+
+/** Compares an app with its source, syncs it if that is due, and writes its status once. */
+export async function reconcile(tracked: TrackedApp, services: Services): Promise<Next> {
+  const app = tracked.stored.current;
+  if (/^(1|t|true)$/i.test(annotationOf(app, 'argocd.argoproj.io/skip-reconcile') ?? '')) return { kind: 'idle' };
+  if (app.metadata.deletionTimestamp) return finalize(tracked, services);
+  const operation = operationOf(app);
+
+  let workspace: Workspace;
+  try {
+    workspace = await Workspace.open(tracked, services);
+    assertSupported(app);
+  } catch (error) {
+    services.signal.throwIfAborted();
+    const why = explain(error);
+    const state = operation && failed(operation, { ...why, reason: TERMINATED.reason });
+    await publish({ compared: app, findings: [failureFinding(why)] }, state, tracked, services);
+    return { kind: 'backoff' };
+  }
+
+  const startedAt = operation?.startedAt ?? nextStartTime(app);
+  const refresh = annotationOf(app, REFRESH);
+  let look = await lookAt(
+    workspace,
+    startedAt,
+    refresh === undefined ? undefined : refresh === 'hard' ? 'hard' : 'normal',
+  );
+  const turn = await takeTurn(operation, look.comparison, startedAt, workspace);
+  if (turn.ran) look = await lookAt(workspace, startedAt);
+  const state = turn.state ?? operation;
+
+  const observation = look.comparison
+    ? observe(look.comparison, workspace)
+    : await observeFailure(look.why, workspace, look.render);
+  if (look.comparison) remember(look.comparison, state, workspace);
+  await publish(observation, turn.state, tracked, services);
+  return nextRun(turn, observation);
+}
+
+/** The operation under way, or else the one that someone has just asked for. */
+function operationOf(app: LiveApplication): OperationState | undefined {
+  const state = app.status?.operationState;
+  if (isUnderWay(state)) return state;
+  return app.operation && { operation: app.operation, phase: 'Running', startedAt: nextStartTime(app) };
+}
+
+async function lookAt(workspace: Workspace, startedAt: string, refresh?: 'normal' | 'hard'): Promise<Look> {
+  const { metrics, signal } = workspace.services;
+  const stopTimer = metrics.reconciles.startTimer();
+  let render: AppRender | undefined;
+  try {
+    render = await workspace.render({ refresh });
+    return { comparison: await workspace.compare(render, workspace.policy(), startedAt) };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { why: explain(error), render };
+  } finally {
+    stopTimer();
+  }
+}
+
+async function takeTurn(
+  operation: OperationState | undefined,
+  comparison: Comparison | undefined,
+  startedAt: string,
+  workspace: Workspace,
+): Promise<Turn> {
+  const { app, inventory } = workspace;
+  if (operation?.phase === 'Terminating') {
+    const attempt = inventory.record?.attempt;
+    if (attempt) inventory.note({ attempt: { ...attempt, failed: true } });
+    return { state: failed(operation, TERMINATED) };
+  }
+  // Argo CD leaves its automated syncs in `.operation` too, and one may have been under way at the handover.
+  const isRequested =
+    operation && (!operation.operation.initiatedBy?.automated || isDeepStrictEqual(operation.operation, app.operation));
+  if (isRequested) return syncOnRequest(operation, comparison, workspace);
+  // A person's request does not queue behind the controller's retries.
+  if (operation && app.operation) {
+    return { state: failed(operation, { reason: 'Superseded', message: 'A requested sync took over.' }), dueInMs: 0 };
+  }
+  return comparison ? syncAutomatically(comparison, startedAt, workspace) : {};
+}
+
+/** Keeps the record true without a sync, and ends the watches of kinds that the app no longer has. */
+function remember({ render, plan }: Comparison, state: OperationState | undefined, workspace: Workspace): void {
+  const { inventory, cluster, tracked } = workspace;
+  const isSettled = !hasDifferences(plan) && !isUnderWay(state);
+  if (isSettled) inventory.noteScope(narrowedRecord(plan, new Set()));
+  else if (plan.hold) inventory.noteScope(plan.claim);
+  // From here on a difference is drift, not a commit that is still to be synced.
+  if (isSettled) inventory.note({ attempt: { inputs: attemptKey(render, plan.policy) } });
+  cluster.cache.release(tracked.owner.label.value, plan.claim.kinds);
+}
+
+function nextRun({ state, ran, dueInMs }: Turn, { findings }: Observation): Next {
+  const retryAt = state && retryTime(state);
+  if (retryAt !== undefined) return { kind: 'after', ms: retryAt - Date.now() };
+  if (dueInMs !== undefined) return { kind: 'after', ms: dueInMs };
+  if (findings.some(({ type }) => type.endsWith('Error'))) return { kind: 'backoff' };
+  // What changed during a sync was seen by the comparison after it, and may call for another.
+  return ran && !isUnderWay(state) ? { kind: 'after', ms: 0 } : { kind: 'idle' };
+}

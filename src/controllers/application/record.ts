@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { annotationOf, type KubeObject } from '../../model/object.ts';
+import { Problem } from '../../model/problem.ts';
+
+export const RECORD = 'davit.dev/inventory';
+
+/** What the controller must remember about an app across restarts. Argo CD's schema has no place for it in the status. */
+const AppRecord = z.object({
+  format: z.literal(1),
+  server: z.string(),
+  kinds: z.array(z.string()).readonly(),
+  namespaces: z.array(z.string()).readonly(),
+  tool: z.string().optional(),
+  massDeletionPending: z.boolean().optional(),
+  /** The inputs of the last automated sync, or of the last time that the app was in sync. */
+  attempt: z.object({ inputs: z.string(), failed: z.boolean().optional() }).optional(),
+  /** The deletions that wait for a person, and an approval that does not count for them. */
+  hold: z.object({ fingerprint: z.string(), since: z.string(), voidApproval: z.string().optional() }).optional(),
+});
+export type AppRecord = z.infer<typeof AppRecord>;
+
+/** With its fields in a fixed order, so that an equal record is the same text. */
+export function writeRecord(record: AppRecord): string {
+  return JSON.stringify(AppRecord.parse(record));
+}
+
+export function readRecord(app: KubeObject): AppRecord | undefined {
+  const text = annotationOf(app, RECORD);
+  if (text === undefined) return undefined;
+  try {
+    return AppRecord.parse(JSON.parse(text));
+  } catch (cause) {
+    throw new Problem(
+      {
+        reason: 'InventoryFormat',
+        message: `The annotation ${RECORD} was edited, or written by a newer version of Davit.`,
+        fix: 'Upgrade Davit, or remove the annotation to have it rebuilt from status.resources.',
+      },
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,20 @@
+import type { AppRenderer } from '../../apps/app-renderer.ts';
+import type { Clusters } from '../cluster/clusters.ts';
+import type { Metrics } from '../metrics.ts';
+import type { Poller } from '../poller.ts';
+import type { Projects } from '../projects.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Settings } from '../settings.ts';
+
+/** What all Applications share. */
+export interface Services {
+  settings: Settings;
+  clusters: Clusters;
+  projects: Projects;
+  renderer: AppRenderer;
+  poller: Poller;
+  log: Log;
+  metrics: Metrics;
+  /** Aborts when this replica stops being the writer. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,56 @@
+import type { Application } from '../../../model/argo/application.ts';
+import { describeObject } from '../../../model/identity.ts';
+import { sentence } from '../../../model/problem.ts';
+import type { Finding } from './conditions.ts';
+import type { JudgedRow } from './resources.ts';
+import { describeRevisions } from './revisions.ts';
+
+export interface Situation {
+  app: Application;
+  /** Absent when the source could not be read. */
+  revisions: readonly string[] | undefined;
+  rows: readonly JudgedRow[];
+  findings: readonly Finding[];
+  /** The object with the app's worst health, unless all are healthy. */
+  culprit: JudgedRow | undefined;
+  automated: boolean;
+}
+
+/** Says whether the commit is live, and if not, why and what fixes it. */
+export function headline({ app, revisions, rows, findings, culprit, automated }: Situation): string {
+  const obstacle =
+    findings.find(({ type }) => type.endsWith('Error')) ?? findings.find(({ type }) => type === 'DeletionHeldWarning');
+  const trouble = obstacle && sentence(obstacle.why).split('\n')[0];
+  if (!revisions) return `Davit cannot tell whether the source is live. ${trouble ?? ''}`.trim();
+
+  const commit = describeRevisions(revisions);
+  const operation = app.status?.operationState;
+  if (operation?.phase === 'Running')
+    return `${commit} is not live yet. ${operation.message?.split('\n')[0] ?? ''}`.trim();
+  const differing = rows.filter(({ status }) => status === 'OutOfSync');
+  if (trouble) return `${commit} is not ${differing.length > 0 ? 'live' : 'fully rolled out'}. ${trouble}`;
+  if (differing.length > 0) return `${commit} ${describeDifference(differing, app, automated)}`;
+  if (!culprit?.health) return `${commit} is live.`;
+  const { status, message } = culprit.health;
+  return `${commit} is applied, but ${describeObject(culprit.object)} is ${status}${message ? `: ${message.replace(/\.$/, '')}` : ''}.`;
+}
+
+function describeDifference(rows: readonly JudgedRow[], { spec }: Application, automated: boolean): string {
+  const changed = rows.filter(({ requiresPruning }) => !requiresPruning);
+  const [first, ...others] = changed.length > 0 ? changed : rows;
+  const subject = `${first && describeObject(first.object)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  if (changed.length === 0) {
+    const fix = first?.kept
+      ? sentence(first.kept)
+      : automated && spec.syncPolicy?.automated?.prune
+        ? 'The deletion is under way.'
+        : 'Sync with prune, or turn on syncPolicy.automated.prune.';
+    return `is applied, but the cluster still has ${subject}, which the source does not. ${fix}`;
+  }
+  const fix = !automated
+    ? 'Sync it, or turn on syncPolicy.automated.'
+    : spec.syncPolicy?.automated?.selfHeal
+      ? 'A repair is due.'
+      : 'Sync it, or turn on syncPolicy.automated.selfHeal.';
+  return `is not live: the cluster differs in ${subject}. ${fix}`;
+}

@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AppRender } from '../../../apps/app-renderer.ts';
+import { hasSeveralSources } from '../../../apps/sources-of.ts';
+import type { ApplicationStatus } from '../../../model/argo/application-status.ts';
+import { parseJson, stringifyJson } from '../../../model/json.ts';
+import { timestamp } from '../../../model/time.ts';
+import { isAutomated } from '../auto-sync.ts';
+import type { LiveApplication } from '../stored-app.ts';
+import { clipped, conditionsFor, type Finding } from './conditions.ts';
+import { headline } from './headline.ts';
+import { appHealth, type JudgedRow, resourceStatuses } from './resources.ts';
+import { revisionFields, sourceFields } from './revisions.ts';
+import { summaryOf } from './summary.ts';
+
+/** All that one reconcile found out. */
+export interface Observation {
+  /** The version of the Application that was compared. */
+  compared: LiveApplication;
+  /** Absent when the source could not be rendered. */
+  render?: AppRender;
+  /** Absent when the cluster could not be read either. */
+  rows?: JudgedRow[];
+  /** False when the rows only list what the app owns. */
+  isCompared?: boolean;
+  findings: Finding[];
+  /** Someone asked for this reconcile, and looks at `reconciledAt` to see it done. */
+  requested?: boolean;
+}
+
+/** Pure. The status in Argo CD's shape. Times change only along with something else, so that an idle app costs no write. */
+export function withStatus(
+  app: LiveApplication,
+  observation: Observation,
+  controllerNamespace: string,
+): LiveApplication {
+  const { compared, render, rows, findings, requested } = observation;
+  const { spec } = compared;
+  const before = app.status ?? {};
+  const { status: health, culprit } = rows ? appHealth(rows, app) : { status: 'Unknown', culprit: undefined };
+  const revisions = observation.isCompared ? render?.revisions : undefined;
+  const status: ApplicationStatus = {
+    ...before,
+    sync: {
+      status: !revisions ? 'Unknown' : rows?.some((row) => row.status === 'OutOfSync') ? 'OutOfSync' : 'Synced',
+      ...(render && revisionFields(spec, render.revisions)),
+      comparedTo: { ...sourceFields(spec), destination: spec.destination, ignoreDifferences: spec.ignoreDifferences },
+    },
+    health: {
+      status: health,
+      message: clipped(
+        headline({ app, revisions, rows: rows ?? [], findings, culprit, automated: isAutomated(compared) }),
+      ),
+      lastTransitionTime: (before.health?.status === health && before.health.lastTransitionTime) || timestamp(),
+    },
+    conditions: conditionsFor(findings, before.conditions),
+    ...(rows && { resources: resourceStatuses(rows), summary: summaryOf(rows.flatMap(({ live }) => live ?? [])) }),
+    ...(render && (hasSeveralSources(spec) ? { sourceTypes: render.tools } : { sourceType: render.tools[0] })),
+    resourceHealthSource: undefined,
+    controllerNamespace,
+  };
+  const isNews = requested || !isDeepStrictEqual(parseJson(stringifyJson(status)), before);
+  return { ...app, status: isNews ? { ...status, reconciledAt: timestamp() } : status };
+}

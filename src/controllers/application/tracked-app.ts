@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import type { LiveObject } from '../../model/object.ts';
+import { MEMBER_LABEL, type Owner } from '../../sync/ownership.ts';
+import { Verified } from '../../sync/plan/verified.ts';
+import { PodWatcher } from '../../sync/pod-watcher.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { HealBackoff } from './heal-backoff.ts';
+import type { StoredApp } from './stored-app.ts';
+
+/** The name by which Argo CD knows an Application in tracking ids. */
+export function instanceName({ metadata }: LiveObject, controllerNamespace: string): string {
+  return metadata.namespace === controllerNamespace ? metadata.name : `${metadata.namespace}_${metadata.name}`;
+}
+
+export function ownerFor(app: string, controllerNamespace: string): Owner {
+  const realm = `controller:${controllerNamespace}`;
+  const value = createHash('sha256').update(`${realm}/${app}`).digest('hex').slice(0, 20);
+  return { app, realm, label: { key: MEMBER_LABEL, value } };
+}
+
+/** What the controller holds in memory for one Application. Losing it costs some requests and nothing else. */
+export class TrackedApp {
+  readonly stored: StoredApp;
+  readonly owner: Owner;
+  readonly verified = new Verified();
+  readonly heals = new HealBackoff();
+  /** Set while a sync runs, to tell it that the Application or its source has changed. */
+  onChangeDuringSync: (() => void) | undefined;
+  readonly #onPodChange: () => void;
+  #place: { cluster: Cluster; pods: PodWatcher } | undefined;
+
+  constructor(stored: StoredApp, owner: Owner, onPodChange: () => void) {
+    this.stored = stored;
+    this.owner = owner;
+    this.#onPodChange = onPodChange;
+  }
+
+  get cluster(): Cluster | undefined {
+    return this.#place?.cluster;
+  }
+
+  /** Returns the watcher of the app's pods there. */
+  settleOn(cluster: Cluster): PodWatcher {
+    if (this.#place?.cluster === cluster) return this.#place.pods;
+    this.stopWatching();
+    this.#place = { cluster, pods: new PodWatcher(cluster.client, this.#onPodChange) };
+    return this.#place.pods;
+  }
+
+  stopWatching(): void {
+    this.#place?.pods.follow([]);
+    this.#place?.cluster.cache.release(this.owner.label.value);
+    this.#place = undefined;
+  }
+}

@@ -1,0 +1,112 @@
+import type { AppRender, AppRequest } from '../../apps/app-renderer.ts';
+import { ProjectRules } from '../../apps/project-rules.ts';
+import { sourcesOf } from '../../apps/sources-of.ts';
+import { parseApplication } from '../../model/argo/application.ts';
+import type { SyncContext } from '../../sync/context.ts';
+import type { Plan } from '../../sync/plan/plan.ts';
+import { planSync } from '../../sync/plan/planner.ts';
+import type { PodWatcher } from '../../sync/pod-watcher.ts';
+import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { AppInventory } from './app-inventory.ts';
+import type { Services } from './services.ts';
+import type { LiveApplication } from './stored-app.ts';
+import type { TrackedApp } from './tracked-app.ts';
+
+/** A render, and how the cluster differs from it. */
+export interface Comparison {
+  render: AppRender;
+  plan: Plan;
+}
+
+/** One version of an Application, bound to its project and its cluster for the length of a reconcile. */
+export class Workspace {
+  readonly app: LiveApplication;
+  readonly tracked: TrackedApp;
+  readonly services: Services;
+  readonly cluster: Cluster;
+  readonly rules: ProjectRules;
+  readonly inventory: AppInventory;
+  readonly pods: PodWatcher;
+
+  private constructor(
+    app: LiveApplication,
+    tracked: TrackedApp,
+    services: Services,
+    bound: Pick<Workspace, 'cluster' | 'rules'>,
+  ) {
+    this.app = app;
+    this.tracked = tracked;
+    this.services = services;
+    this.cluster = bound.cluster;
+    this.rules = bound.rules;
+    this.inventory = new AppInventory(tracked.stored, bound.cluster.server);
+    this.pods = tracked.settleOn(bound.cluster);
+  }
+
+  static async open(tracked: TrackedApp, services: Services): Promise<Workspace> {
+    const app = tracked.stored.current;
+    const { spec } = parseApplication(app);
+    const cluster = services.clusters.resolve(spec.destination);
+    const rules = new ProjectRules(await services.projects.get(spec.project), cluster);
+    return new Workspace(app, tracked, services, { cluster, rules });
+  }
+
+  context(signal: AbortSignal = this.services.signal): SyncContext {
+    const { owner, verified } = this.tracked;
+    const { client, cache } = this.cluster;
+    return {
+      client,
+      owner,
+      verified,
+      signal,
+      inventory: this.inventory,
+      members: (resource, namespaces) => cache.members(owner.label.value, resource, namespaces),
+      onWrite: (resource, object) => cache.mirrorFor(resource, object)?.noteWritten(object),
+      onDelete: (resource, object) => cache.mirrorFor(resource, object)?.noteDeleted(object),
+    };
+  }
+
+  async render(overrides: Partial<Pick<AppRequest, 'sources' | 'revisions' | 'refresh'>> = {}): Promise<AppRender> {
+    const { app, rules, cluster, tracked } = this;
+    const { renderer, poller, signal } = this.services;
+    rules.assertAllowsDestination(app);
+    const { kubeVersion, apiVersions } = await cluster.client.discovery.current(signal);
+    return renderer.render({
+      name: tracked.owner.app,
+      namespace: app.spec.destination.namespace ?? '',
+      sources: sourcesOf(app.spec),
+      rules,
+      cluster: { kubeVersion, apiVersions },
+      onRepositories: overrides.sources ? undefined : (repositories) => poller.track(tracked.owner.app, repositories),
+      signal,
+      ...overrides,
+    });
+  }
+
+  /** The policy of an automated sync, with any changes. */
+  policy(changes: Partial<Policy> = {}): Policy {
+    const { automated, syncOptions = [] } = this.app.spec.syncPolicy ?? {};
+    return {
+      ...DEFAULT_POLICY,
+      prune: automated?.prune === true && automated.enabled !== false,
+      allowEmpty: automated?.allowEmpty ?? false,
+      options: syncOptions,
+      massDeletion: this.services.settings.massDeletion,
+      refusalOf: (ref) => this.rules.refusalOf(ref),
+      ...changes,
+    };
+  }
+
+  /** `startedAt` is when the operation began, or would begin: hooks are named after it. */
+  async compare(render: AppRender, policy: Policy, startedAt: string): Promise<Comparison> {
+    const commit = render.revisions[0]?.slice(0, 7) ?? '';
+    const desired = {
+      manifests: render.manifests,
+      namespace: this.app.spec.destination.namespace ?? '',
+      tool: render.tools.join('+') || undefined,
+      hookSuffix: (phase: string) => `${commit}-${phase}-${Date.parse(startedAt) / 1000}`.toLowerCase(),
+    };
+    return { render, plan: await planSync(desired, policy, this.context()) };
+  }
+}

@@ -1,0 +1,88 @@
+import { setMaxListeners } from 'node:events';
+import { hasCode } from '../kube/api-error.ts';
+import { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import { NAMESPACES } from '../kube/resource.ts';
+import { APP_PROJECTS, APPLICATIONS } from '../model/argo/resources.ts';
+import { Problem } from '../model/problem.ts';
+import { ApplicationController } from './application/controller.ts';
+import { Metrics } from './metrics.ts';
+import { ArgoCdWatch } from './runtime/argo-cd-watch.ts';
+import { Leadership, type Standing } from './runtime/leadership.ts';
+import { Lease } from './runtime/lease.ts';
+import type { Log } from './runtime/log.ts';
+import type { Settings } from './settings.ts';
+
+const LEASE_NAME = 'davit-controller';
+
+/** Runs the controllers for as long as this process is the one writer. */
+export class Manager {
+  readonly metrics = new Metrics();
+  readonly #connection: Connection;
+  readonly #settings: Settings;
+  readonly #log: Log;
+  #leadership: Leadership | undefined;
+
+  constructor(connection: Connection, settings: Settings, log: Log) {
+    this.#connection = connection;
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  /** Undefined until the cluster has been checked. */
+  get standing(): Standing | undefined {
+    return this.#leadership?.standing;
+  }
+
+  /** Resolves after the signal aborts, once all work has ended and the Lease is released. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { namespace } = this.#settings;
+    // The Lease has a connection of its own, so that no flood of applies can delay its renewal.
+    const client = new KubeClient(this.#connection);
+    try {
+      await checkInstallation(client, namespace, signal);
+      const lease = new Lease(client, { namespace, name: LEASE_NAME });
+      const leadership = new Leadership(lease, new ArgoCdWatch(client, namespace, signal), this.#log);
+      this.#leadership = leadership;
+      await leadership.run((term) => this.#lead(leadership, term), signal);
+    } finally {
+      client.close();
+    }
+  }
+
+  async #lead(leadership: Leadership, signal: AbortSignal): Promise<void> {
+    setMaxListeners(0, signal);
+    const client = new KubeClient(this.#connection, { beforeWrite: () => leadership.assertMayWrite() });
+    const { metrics } = this;
+    metrics.leader.set(1);
+    try {
+      await new ApplicationController(client, { settings: this.#settings, log: this.#log, metrics, signal }).run();
+    } finally {
+      metrics.leader.set(0);
+      client.close();
+    }
+  }
+}
+
+async function checkInstallation(client: KubeClient, namespace: string, signal: AbortSignal): Promise<void> {
+  for (const resource of [APPLICATIONS, APP_PROJECTS]) {
+    await client.list(resource, { namespace, metadataOnly: true, signal }).catch((error: unknown) => {
+      if (!hasCode(error, 404)) throw error;
+      throw new Problem({
+        reason: 'CrdsMissing',
+        message: `The cluster has no CRD for ${resource.plural}.${resource.group}.`,
+        fix: 'Install the CRDs: davit crds | kubectl apply --server-side -f -',
+      });
+    });
+  }
+  const isMissing = await client.get(NAMESPACES, { name: namespace }, { signal }).then(
+    (found) => !found,
+    () => false, // An installation that is confined to its namespace may not read it.
+  );
+  if (!isMissing) return;
+  throw new Problem({
+    reason: 'NamespaceMissing',
+    message: `The namespace "${namespace}" does not exist.`,
+    fix: `Create it (kubectl create namespace ${namespace}), or choose another with -n.`,
+  });
+}

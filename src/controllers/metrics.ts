@@ -1,0 +1,64 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Application } from '../model/argo/application.ts';
+
+/** Argo CD's names are kept where the meaning is the same, so that dashboards and alerts go on working. */
+export class Metrics {
+  readonly registry = new Registry();
+  /** Set by the running Application controller. A standby reports no apps. */
+  applications: () => Iterable<Application> = () => [];
+
+  readonly syncs = new Counter({
+    name: 'argocd_app_sync_total',
+    help: 'Finished syncs.',
+    labelNames: ['namespace', 'name', 'project', 'phase'],
+    registers: [this.registry],
+  });
+  readonly reconciles = new Histogram({
+    name: 'argocd_app_reconcile',
+    help: 'Seconds that it took to compare an app with its source.',
+    buckets: [0.01, 0.05, 0.25, 1, 4, 16],
+    registers: [this.registry],
+  });
+  readonly renders = new Counter({
+    name: 'davit_renders_total',
+    help: 'Renders that the cache could not answer.',
+    labelNames: ['tool'],
+    registers: [this.registry],
+  });
+  readonly polls = new Counter({
+    name: 'davit_repository_polls_total',
+    help: 'Polls of a repository.',
+    labelNames: ['result'],
+    registers: [this.registry],
+  });
+  readonly leader = new Gauge({
+    name: 'davit_leader',
+    help: '1 while this replica writes.',
+    registers: [this.registry],
+  });
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry });
+    const info: Gauge = new Gauge({
+      name: 'argocd_app_info',
+      help: 'Always 1. The labels describe an Application.',
+      labelNames: ['namespace', 'name', 'project', 'dest_namespace', 'sync_status', 'health_status'],
+      registers: [this.registry],
+      collect: () => {
+        info.reset();
+        for (const app of this.applications()) info.set(labelsOf(app), 1);
+      },
+    });
+  }
+}
+
+function labelsOf({ metadata, spec, status }: Application): Record<string, string> {
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    project: spec.project,
+    dest_namespace: spec.destination.namespace ?? '',
+    sync_status: status?.sync?.status ?? 'Unknown',
+    health_status: status?.health?.status ?? 'Unknown',
+  };
+}

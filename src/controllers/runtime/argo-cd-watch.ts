@@ -1,0 +1,51 @@
+import type { KubeClient } from '../../kube/client.ts';
+import { type ApiResource, PODS } from '../../kube/resource.ts';
+import { describeObject } from '../../model/identity.ts';
+import { dig } from '../../model/json.ts';
+import type { KubeObject } from '../../model/object.ts';
+import type { Explanation } from '../../model/problem.ts';
+import { Mirror } from './mirror.ts';
+
+const NAME_LABEL = 'app.kubernetes.io/name';
+const CONTROLLER = 'argocd-application-controller';
+const workload = { group: 'apps', version: 'v1', namespaced: true, verbs: [] };
+const KINDS: ApiResource[] = [
+  PODS,
+  { ...workload, kind: 'StatefulSet', plural: 'statefulsets' },
+  { ...workload, kind: 'Deployment', plural: 'deployments' },
+];
+
+/** Whether an object is, or would start, Argo CD's application controller. */
+export function runsArgoCd(object: KubeObject): boolean {
+  if (object.metadata.labels?.[NAME_LABEL] !== CONTROLLER || !KINDS.some(({ kind }) => kind === object.kind))
+    return false;
+  if (object.kind !== 'Pod') return dig(object, 'spec', 'replicas') !== 0;
+  return !['Succeeded', 'Failed'].includes(String(dig(object, 'status', 'phase')));
+}
+
+/** Argo CD's controller takes no Lease, so the only way not to fight it is to see that it runs. */
+export class ArgoCdWatch {
+  readonly #mirrors: Mirror[];
+
+  constructor(client: KubeClient, namespace: string, signal: AbortSignal) {
+    this.#mirrors = KINDS.map(
+      (kind) => new Mirror(client, kind, { namespace, labelSelector: `${NAME_LABEL}=${CONTROLLER}`, signal }),
+    );
+  }
+
+  async ready(): Promise<void> {
+    await Promise.all(this.#mirrors.map((mirror) => mirror.ready()));
+  }
+
+  /** Why Davit may not write, if it may not. */
+  get conflict(): Explanation | undefined {
+    const running = this.#mirrors.flatMap((mirror) => mirror.all()).findLast(runsArgoCd);
+    return (
+      running && {
+        reason: 'ArgoCdRunning',
+        message: `Argo CD's controller runs in this namespace (${describeObject(running)}), so Davit writes nothing.`,
+        fix: 'Scale it to zero replicas, or serve another namespace.',
+      }
+    );
+  }
+}

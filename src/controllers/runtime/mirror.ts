@@ -1,0 +1,122 @@
+import { EventEmitter, once } from 'node:events';
+import type { KubeClient } from '../../kube/client.ts';
+import type { ApiResource } from '../../kube/resource.ts';
+import type { LiveObject } from '../../model/object.ts';
+import { type Explanation, Problem } from '../../model/problem.ts';
+
+export interface MirrorOptions {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+  signal: AbortSignal;
+  /** Either side is absent when the object appears or goes. Not called for a write that the mirror was told of. */
+  onChange?: (before: LiveObject | undefined, after: LiveObject | undefined) => void;
+  /** Called when the watch starts to fail, and with nothing when it recovers. */
+  onFailing?: (why: Explanation | undefined) => void;
+  /** Sorts objects into groups that `inGroup` returns. */
+  groupOf?: (object: LiveObject) => string | undefined;
+}
+
+export function keyOf({ namespace = '', name }: { namespace?: string; name: string }): string {
+  return `${namespace}/${name}`;
+}
+
+/** A copy of some of the cluster's objects that a watch keeps current. A list lands whole or not at all. */
+export class Mirror {
+  readonly #options: MirrorOptions;
+  readonly #objects = new Map<string, LiveObject>();
+  readonly #groups = new Map<string | undefined, Set<string>>();
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  #state: 'loading' | 'current' | Explanation = 'loading';
+  #newestSeen = 0;
+
+  constructor(client: KubeClient, resource: ApiResource, options: MirrorOptions) {
+    this.#options = options;
+    void this.#follow(client, resource);
+  }
+
+  /** Resolves once the mirror is current. It throws while the watch fails, since the copy may then be wrong. */
+  async ready(): Promise<this> {
+    if (this.#state === 'loading') await once(this.#events, 'state', { signal: this.#options.signal });
+    if (typeof this.#state === 'object') throw new Problem(this.#state);
+    return this;
+  }
+
+  get(key: string): LiveObject | undefined {
+    return this.#objects.get(key);
+  }
+
+  all(): LiveObject[] {
+    return [...this.#objects.values()];
+  }
+
+  inGroup(group: string): LiveObject[] {
+    return [...(this.#groups.get(group) ?? [])].flatMap((key) => this.#objects.get(key) ?? []);
+  }
+
+  /** Takes in a write of our own, so that the next read does not see the past. */
+  noteWritten(object: LiveObject): void {
+    // If the watch has got this far, it has already told of this write, and of a deletion that may have followed.
+    if (versionOf(object) > this.#newestSeen && !this.#holdsNewerThan(object))
+      this.#put(keyOf(object.metadata), object);
+  }
+
+  noteDeleted({ metadata }: LiveObject): void {
+    if (this.get(keyOf(metadata))?.metadata.uid === metadata.uid) this.#put(keyOf(metadata), undefined);
+  }
+
+  async #follow(client: KubeClient, resource: ApiResource): Promise<void> {
+    for await (const event of client.watch(resource, this.#options)) {
+      if (event.type === 'failing') this.#enter(event.why);
+      else if (event.type === 'listed') this.#replaceAll(event.objects);
+      else {
+        this.#newestSeen = versionOf(event.object);
+        if (this.#holdsNewerThan(event.object)) continue;
+        this.#see(keyOf(event.object.metadata), event.type === 'changed' ? event.object : undefined);
+      }
+    }
+  }
+
+  #replaceAll(objects: readonly LiveObject[]): void {
+    const listed = new Map(objects.map((object) => [keyOf(object.metadata), object]));
+    this.#newestSeen = objects.reduce((newest, object) => Math.max(newest, versionOf(object)), 0);
+    for (const key of new Set([...this.#objects.keys(), ...listed.keys()])) this.#see(key, listed.get(key));
+    this.#enter('current');
+  }
+
+  #see(key: string, after: LiveObject | undefined): void {
+    const before = this.#objects.get(key);
+    if (before?.metadata.resourceVersion === after?.metadata.resourceVersion) return;
+    this.#put(key, after);
+    this.#options.onChange?.(before, after);
+  }
+
+  #put(key: string, after: LiveObject | undefined): void {
+    const { groupOf } = this.#options;
+    const before = this.#objects.get(key);
+    if (after) this.#objects.set(key, after);
+    else this.#objects.delete(key);
+    if (!groupOf) return;
+    const members = before && this.#groups.get(groupOf(before));
+    if (before && members?.delete(key) && members.size === 0) this.#groups.delete(groupOf(before));
+    if (after) this.#groups.set(groupOf(after), (this.#groups.get(groupOf(after)) ?? new Set<string>()).add(key));
+  }
+
+  #holdsNewerThan(object: LiveObject): boolean {
+    const held = this.#objects.get(keyOf(object.metadata));
+    return held !== undefined && versionOf(held) > versionOf(object);
+  }
+
+  #enter(state: 'current' | Explanation): void {
+    const wasFailing = typeof this.#state === 'object';
+    this.#state = state;
+    this.#events.emit('state');
+    if (wasFailing !== (state !== 'current')) this.#options.onFailing?.(state === 'current' ? undefined : state);
+  }
+}
+
+/** Versions are rising integers. An aggregated API with other versions gives NaN, and then the watch alone decides. */
+function versionOf({ metadata }: LiveObject): number {
+  return Number(metadata.resourceVersion);
+}

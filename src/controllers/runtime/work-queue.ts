@@ -1,0 +1,106 @@
+/** When a key should run again if nothing wakes it first. */
+export type Next = { kind: 'idle' } | { kind: 'after'; ms: number } | { kind: 'backoff' };
+
+export interface QueueOptions {
+  concurrency: number;
+  /** A job that runs this long gives up its place, so that a hung repository or a long sync delays no other key. */
+  turnMs: number;
+  backoff: { firstMs: number; longestMs: number };
+}
+
+const DEFAULTS: QueueOptions = { concurrency: 16, turnMs: 1000, backoff: { firstMs: 1000, longestMs: 180_000 } };
+
+/** Runs a job for each key that is woken: never two at once for one key, and once for any number of wakes. */
+export class WorkQueue<Key = string> {
+  readonly #work: (key: Key) => Promise<Next>;
+  readonly #options: QueueOptions;
+  readonly #ready = new Set<Key>();
+  readonly #running = new Map<Key, Promise<void>>();
+  readonly #wokenMeanwhile = new Set<Key>();
+  readonly #holdingPlace = new Set<Key>();
+  readonly #timers = new Map<Key, { due: number; timer: NodeJS.Timeout }>();
+  readonly #failures = new Map<Key, number>();
+  #stopped = false;
+
+  /** `work` reports its own errors. One that escapes counts as a request to back off. */
+  constructor(work: (key: Key) => Promise<Next>, options: Partial<QueueOptions> = {}) {
+    this.#work = work;
+    this.#options = { ...DEFAULTS, ...options };
+  }
+
+  get depth(): number {
+    return this.#ready.size;
+  }
+
+  wake(key: Key): void {
+    if (this.#stopped) return;
+    (this.#running.has(key) ? this.#wokenMeanwhile : this.#ready).add(key);
+    // Deferred, so that a burst of events is one run.
+    queueMicrotask(() => this.#dispatch());
+  }
+
+  /** The earliest of several delays wins. */
+  wakeAfter(key: Key, ms: number): void {
+    const due = performance.now() + ms;
+    if (this.#stopped || (this.#timers.get(key)?.due ?? Infinity) <= due) return;
+    this.#cancelTimer(key);
+    const fire = (): void => {
+      this.#timers.delete(key);
+      this.wake(key);
+    };
+    this.#timers.set(key, { due, timer: setTimeout(fire, Math.min(ms, 2 ** 31 - 1)) });
+  }
+
+  /** Starts nothing more, and resolves once the running jobs have ended. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#ready.clear();
+    for (const key of this.#timers.keys()) this.#cancelTimer(key);
+    await Promise.all(this.#running.values());
+  }
+
+  #dispatch(): void {
+    for (const key of this.#ready) {
+      if (this.#holdingPlace.size >= this.#options.concurrency) return;
+      this.#ready.delete(key);
+      this.#holdingPlace.add(key);
+      this.#cancelTimer(key);
+      this.#running.set(
+        key,
+        Promise.resolve(key).then((started) => this.#run(started)),
+      );
+    }
+  }
+
+  async #run(key: Key): Promise<void> {
+    const givePlace = (): void => {
+      this.#holdingPlace.delete(key);
+      this.#dispatch();
+    };
+    const turn = setTimeout(givePlace, this.#options.turnMs);
+    const next = await this.#work(key).catch((): Next => ({ kind: 'backoff' }));
+    clearTimeout(turn);
+    this.#running.delete(key);
+    this.#schedule(key, next);
+    if (this.#wokenMeanwhile.delete(key)) this.wake(key);
+    givePlace();
+  }
+
+  #schedule(key: Key, next: Next): void {
+    if (next.kind !== 'backoff') {
+      this.#failures.delete(key);
+      if (next.kind === 'after') this.wakeAfter(key, next.ms);
+      return;
+    }
+    const failures = this.#failures.get(key) ?? 0;
+    this.#failures.set(key, failures + 1);
+    const { firstMs, longestMs } = this.#options.backoff;
+    // Jittered, so that apps that failed together do not return together.
+    this.wakeAfter(key, Math.min(firstMs * 2 ** failures, longestMs) * (0.75 + Math.random() / 4));
+  }
+
+  #cancelTimer(key: Key): void {
+    clearTimeout(this.#timers.get(key)?.timer);
+    this.#timers.delete(key);
+  }
+}

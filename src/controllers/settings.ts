@@ -1,0 +1,15 @@
+import type { MassDeletionLimits } from '../sync/policy.ts';
+
+/** What the operator chose when starting the controller. */
+export interface Settings {
+  /** Where the Applications, projects and the Lease are. */
+  namespace: string;
+  pollMs: number;
+  syncTimeoutMs: number;
+  massDeletion: MassDeletionLimits;
+  allowFileRepos: boolean;
+  cacheDir: string;
+}
+
+/** The field manager of the controller's own writes, as opposed to what it applies for an app. */
+export const CONTROLLER = 'davit-controller';

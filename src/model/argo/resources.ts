@@ -1,0 +1,6 @@
+import { ARGO_GROUP, ARGO_VERSION } from './schema.ts';
+
+const served = { group: ARGO_GROUP, version: ARGO_VERSION, namespaced: true, verbs: [] };
+
+export const APPLICATIONS = { ...served, kind: 'Application', plural: 'applications' };
+export const APP_PROJECTS = { ...served, kind: 'AppProject', plural: 'appprojects' };

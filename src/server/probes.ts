@@ -1,0 +1,19 @@
+import type { FastifyInstance } from 'fastify';
+import type { Manager } from '../controllers/manager.ts';
+import { sentence } from '../model/problem.ts';
+
+export function addProbes(http: FastifyInstance, manager: Manager): void {
+  http.get('/healthz', () => 'ok\n');
+
+  // A standby is ready too: a rolling update starts the new replica while the old one still holds the Lease.
+  http.get('/readyz', (_request, reply) => {
+    const { standing } = manager;
+    if (standing && standing.role !== 'blocked') return `ok: ${standing.role}\n`;
+    return reply.code(503).send(`${standing ? sentence(standing.why) : 'Davit is starting.'}\n`);
+  });
+
+  http.get('/metrics', async (_request, reply) => {
+    const { registry } = manager.metrics;
+    return reply.type(registry.contentType).send(await registry.metrics());
+  });
+}

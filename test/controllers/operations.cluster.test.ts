@@ -1,0 +1,149 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { AUTOMATED, createApp, eventually, serve, type Serving, yaml } from '../support/controller.ts';
+import { asHook, configMap, deployment, inWave, job, withOptions } from '../sync/objects.ts';
+import { jsonPath, names, now } from './fixtures.ts';
+
+let controller: Serving;
+beforeAll(async () => void (controller = await serve()));
+
+type App = Awaited<ReturnType<typeof createApp>>;
+const MANUAL = { syncPolicy: {} };
+const FAILS = { annotations: { 'sandbox.davit.dev/outcome': 'fail' } };
+const web = (outcome?: string) =>
+  deployment('web', {
+    spec: { replicas: 1 },
+    annotations: outcome ? { 'sandbox.davit.dev/outcome': outcome } : undefined,
+  });
+const STUCK = { 'app.yaml': yaml(web('never-ready'), inWave(1, configMap('after'))) };
+const waitingForWeb = {
+  operationState: { phase: 'Running', message: expect.stringMatching(/Waiting for Deployment .*web/) },
+};
+
+async function sync(app: App, request: object = {}) {
+  await app.patch({ operation: { initiatedBy: { username: 'ci' }, sync: request } });
+  await eventually(async () => expect((await app.read()).operation).toBeUndefined());
+  return (await app.read()).status;
+}
+
+describe.concurrent('a requested sync', () => {
+  it('applies, prunes only when asked, and can name objects or an older commit', async () => {
+    const app = await createApp(controller, {
+      files: { 'a.yaml': yaml(configMap('a')), 'b.yaml': yaml(configMap('b')) },
+      spec: MANUAL,
+    });
+    const first = await app.repository.git('rev-parse', 'HEAD');
+    expect((await sync(app, { resources: [{ kind: 'ConfigMap', name: 'b' }] })).history).toBeUndefined();
+    expect(await names(app, 'configmaps')).toEqual(['b']);
+
+    await app.repository.commit({ 'b.yaml': null, 'c.yaml': yaml(configMap('c')) });
+    await sync(app);
+    expect(await names(app, 'configmaps')).toEqual(['a', 'b', 'c']);
+    expect(await sync(app, { prune: true })).toMatchObject({
+      sync: { status: 'Synced' },
+      operationState: { phase: 'Succeeded' },
+    });
+    expect(await names(app, 'configmaps')).toEqual(['a', 'c']);
+
+    const status = await sync(app, { revision: first, prune: true });
+    expect(await names(app, 'configmaps')).toEqual(['a', 'b']);
+    expect(status.sync.status).toBe('OutOfSync');
+    expect(status.history.at(-1)).toMatchObject({ id: 2, revision: first, initiatedBy: { username: 'ci' } });
+  });
+
+  it('as a dry run writes nothing', async () => {
+    const app = await createApp(controller, { files: { 'a.yaml': yaml(configMap('a')) }, spec: MANUAL });
+    const { operationState } = await sync(app, { dryRun: true });
+    expect(operationState).toMatchObject({
+      phase: 'Succeeded',
+      syncResult: { resources: [{ message: 'create (dry run)' }] },
+    });
+    expect(await names(app, 'configmaps')).toEqual([]);
+  });
+
+  it('fails, with the cause, for a revision that does not exist', async () => {
+    const app = await createApp(controller, { files: { 'a.yaml': yaml(configMap('a')) }, spec: MANUAL });
+    const { operationState } = await sync(app, { revision: 'nope' });
+    expect(operationState).toMatchObject({ phase: 'Failed', message: expect.stringContaining('nope') });
+  });
+
+  it('stays open while a deletion waits for its confirmation', async () => {
+    const files = { 'a.yaml': yaml(configMap('a')), 'b.yaml': yaml(withOptions('Prune=confirm', configMap('b'))) };
+    const app = await createApp(controller, { files, spec: MANUAL });
+    await sync(app);
+    await app.repository.commit({ 'b.yaml': null });
+    await app.patch({ operation: { sync: { prune: true } } });
+    await app.expectStatus({
+      operationState: { phase: 'Running', message: expect.stringContaining('deletion-approved') },
+    });
+    expect(await names(app, 'configmaps')).toEqual(['a', 'b']);
+    await app.patch({ metadata: { annotations: { 'argocd.argoproj.io/deletion-approved': now() } } });
+    await app.expectLive();
+    expect(await names(app, 'configmaps')).toEqual(['a']);
+  });
+});
+
+describe.concurrent('a sync that does not finish', () => {
+  it('names what it waits for, and can be terminated', async () => {
+    const app = await createApp(controller, { files: STUCK });
+    await app.expectStatus(waitingForWeb);
+    await app.patch({ status: { operationState: { phase: 'Terminating' } } });
+    await app.expectStatus({ operationState: { phase: 'Failed', message: expect.stringContaining('terminated') } });
+    expect(await names(app, 'configmaps')).toEqual([]);
+  });
+
+  it('gives way to the commit that mends it', async () => {
+    const app = await createApp(controller, { files: STUCK });
+    await app.expectStatus(waitingForWeb);
+    await app.repository.commit({ 'app.yaml': yaml(web(), inWave(1, configMap('after'))) });
+    await app.expectLive();
+    expect(await names(app, 'configmaps')).toEqual(['after']);
+  });
+
+  it('ends at its deadline', async () => {
+    const metadata = { annotations: { 'davit.dev/sync-timeout': '8s' } };
+    const app = await createApp(controller, {
+      files: STUCK,
+      metadata,
+      spec: { syncPolicy: { ...AUTOMATED, retry: { limit: 0 } } },
+    });
+    await app.expectCondition('SyncError', /did not finish within 8s.*Deployment .*web/);
+    expect(await names(app, 'configmaps')).toEqual([]);
+  });
+
+  it('is retried as often as its policy says, and then waits for a new commit', async () => {
+    const files = { 'a.yaml': yaml(configMap('a')), 'hook.yaml': yaml(asHook('PreSync', job('migrate', FAILS))) };
+    const retry = { limit: 1, backoff: { duration: '1s' } };
+    const app = await createApp(controller, { files, spec: { syncPolicy: { ...AUTOMATED, retry } } });
+    await app.expectStatus({ operationState: { phase: 'Failed', retryCount: 1 }, conditions: [{ type: 'SyncError' }] });
+    expect(await names(app, 'configmaps')).toEqual([]);
+    await app.repository.commit({ 'hook.yaml': yaml(asHook('PreSync', job('migrate'))) });
+    await app.expectLive();
+  });
+
+  it('is resumed after a restart, without running its hook again', async () => {
+    const first = await serve();
+    const slow = { annotations: { 'sandbox.davit.dev/delay': '6s' } };
+    const app = await createApp(first, {
+      files: { 'app.yaml': yaml(configMap('a'), asHook('PreSync', job('migrate', slow))) },
+    });
+    const uid = await eventually(() => jsonPath(app, 'job/migrate', '.metadata.uid'));
+    expect(await first.stop()).toBe(0);
+    const second = await serve({ namespace: first.namespace });
+    await app.expectLive();
+    await second.stop();
+    expect(await jsonPath(app, 'job/migrate', '.metadata.uid')).toBe(uid);
+  });
+});
+
+it('fetches at once for the refresh annotation, and then removes it', async () => {
+  const slow = await serve({ args: ['--poll', '1h'] });
+  const app = await createApp(slow, { files: { 'a.yaml': yaml(configMap('a')) } });
+  await app.expectLive();
+  const revision = await app.repository.commit({ 'b.yaml': yaml(configMap('b')) });
+  await app.patch({ metadata: { annotations: { 'argocd.argoproj.io/refresh': 'normal' } } });
+  await eventually(async () =>
+    expect((await app.read()).metadata.annotations).not.toHaveProperty(['argocd.argoproj.io/refresh']),
+  );
+  expect((await app.read()).status.sync.revision).toBe(revision);
+  await slow.stop();
+});
