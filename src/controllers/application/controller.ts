@@ -10,6 +10,7 @@ import type { LiveObject } from '../../model/object.ts';
 import { explain, Problem, sentence } from '../../model/problem.ts';
 import { GitRepositories } from '../../sources/git/repositories.ts';
 import { Clusters } from '../cluster/clusters.ts';
+import { Configuration } from '../configuration.ts';
 import { Poller } from '../poller.ts';
 import { Projects } from '../projects.ts';
 import { Mirror } from '../runtime/mirror.ts';
@@ -40,8 +41,10 @@ export class ApplicationController {
     const { namespace } = settings;
     this.#client = client;
     this.#repositories = new GitRepositories({ ...settings, cacheDir: ownCacheDir(settings, client) });
+    const configuration = new Configuration(client, namespace, () => this.#wakeAll(() => true), signal);
     this.#services = {
       ...shared,
+      configuration,
       renderer: new AppRenderer(this.#repositories, (tool) => metrics.renders.inc({ tool })),
       poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),
       projects: new Projects(

@@ -1,5 +1,6 @@
 import type { AppRenderer } from '../../apps/app-renderer.ts';
 import type { Clusters } from '../cluster/clusters.ts';
+import type { Configuration } from '../configuration.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Poller } from '../poller.ts';
 import type { Projects } from '../projects.ts';
@@ -9,6 +10,7 @@ import type { Settings } from '../settings.ts';
 /** What all Applications share. */
 export interface Services {
   settings: Settings;
+  configuration: Configuration;
   clusters: Clusters;
   projects: Projects;
   renderer: AppRenderer;

@@ -45,6 +45,7 @@ export class Workspace {
   }
 
   static async open(tracked: TrackedApp, services: Services): Promise<Workspace> {
+    await services.configuration.ready();
     const app = tracked.stored.current;
     const { spec } = parseApplication(app);
     const cluster = services.clusters.resolve(spec.destination);

@@ -1,0 +1,78 @@
+import type { KubeClient } from '../kube/client.ts';
+import { CONFIG_MAPS, SECRETS } from '../kube/resource.ts';
+import { isJsonObject } from '../model/json.ts';
+import type { LiveObject } from '../model/object.ts';
+import { keyOf, Mirror } from './runtime/mirror.ts';
+
+const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+
+export type Entries = Readonly<Record<string, string>>;
+
+export interface ConfigSecret {
+  metadata: LiveObject['metadata'];
+  /** Decoded. */
+  data: Entries;
+}
+
+const NONE: Entries = {};
+
+/**
+ * Argo CD's ConfigMaps and Secrets in the controller's namespace. What it returns keeps its identity until the object
+ * changes, so that whatever is worked out from it can be cached in a WeakMap.
+ */
+export class Configuration {
+  readonly #namespace: string;
+  readonly #configMaps: Mirror;
+  readonly #secrets: Mirror;
+  readonly #decoded = new WeakMap<LiveObject, ConfigSecret>();
+
+  constructor(client: KubeClient, namespace: string, onChange: () => void, signal: AbortSignal) {
+    const isOurs = (object: LiveObject | undefined): boolean =>
+      object !== undefined && (object.metadata.name.startsWith('argocd-') || typeOf(object) !== undefined);
+    const options = {
+      namespace,
+      signal,
+      groupOf: typeOf,
+      onChange: (before?: LiveObject, after?: LiveObject) => void ((isOurs(before) || isOurs(after)) && onChange()),
+    };
+    this.#namespace = namespace;
+    this.#configMaps = new Mirror(client, CONFIG_MAPS, options);
+    this.#secrets = new Mirror(client, SECRETS, options);
+  }
+
+  /** Await this before reading: settings that failed to load must not pass for settings that are absent. */
+  async ready(): Promise<void> {
+    await Promise.all([this.#configMaps.ready(), this.#secrets.ready()]);
+  }
+
+  /** The data of a ConfigMap such as `argocd-cm`. Empty if there is none. */
+  configMap(name: string): Entries {
+    const data = this.#configMaps.get(keyOf({ namespace: this.#namespace, name }))?.data;
+    return isJsonObject(data) ? (data as Entries) : NONE;
+  }
+
+  secret(name: string): ConfigSecret | undefined {
+    const secret = this.#secrets.get(keyOf({ namespace: this.#namespace, name }));
+    return secret && this.#decode(secret);
+  }
+
+  secretsOfType(type: 'cluster' | 'repository' | 'repo-creds'): ConfigSecret[] {
+    return this.#secrets.inGroup(type).map((secret) => this.#decode(secret));
+  }
+
+  #decode(secret: LiveObject): ConfigSecret {
+    const known = this.#decoded.get(secret);
+    if (known) return known;
+    const entries = Object.entries(isJsonObject(secret.data) ? secret.data : {});
+    const data = Object.fromEntries(
+      entries.map(([key, value]) => [key, Buffer.from(String(value), 'base64').toString()]),
+    );
+    const decoded = { metadata: secret.metadata, data };
+    this.#decoded.set(secret, decoded);
+    return decoded;
+  }
+}
+
+function typeOf({ metadata }: LiveObject): string | undefined {
+  return metadata.labels?.[SECRET_TYPE];
+}
