@@ -1,7 +1,7 @@
 import { throwIfAny } from '../../model/problem.ts';
 import { blockersOf } from '../../sync/plan/waves.ts';
 import { EXIT_DIFFERENCES } from '../exit-codes.ts';
-import { planReport } from '../report/plan-report.ts';
+import { planReport, warningsOf } from '../report/plan-report.ts';
 import { planLines, WHOLE } from '../report/plan-text.ts';
 import { warningLines } from '../report/problem-text.ts';
 import type { PlanFlags } from '../sync-flags.ts';
@@ -14,7 +14,7 @@ export function diff(path: string, flags: PlanFlags): Promise<void> {
   return withPlan(path, flags, (plan, session) => {
     const differs = hasWork(plan, session);
     const report = planReport(session.heading, plan, { hooks: differs, wholeObjects: true });
-    const warnings = [...plan.warnings, ...session.serverWarnings(plan.redactor)];
+    const warnings = warningsOf(plan, session.serverWarnings);
     const errors = blockersOf(plan);
     if (flags.output) printDocument({ ...report, warnings, errors }, flags.output);
     else {

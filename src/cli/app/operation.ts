@@ -2,7 +2,7 @@ import { ApiError } from '../../kube/api-error.ts';
 import { explain, type Explanation, Problem } from '../../model/problem.ts';
 import { execute, type ExecuteOptions, type SyncResult } from '../../sync/execute/execute.ts';
 import { deletionsOf, isWrite, type Plan } from '../../sync/plan/plan.ts';
-import { planReport } from '../report/plan-report.ts';
+import { planReport, warningsOf } from '../report/plan-report.ts';
 import { BRIEF, planLines, WHOLE } from '../report/plan-text.ts';
 import { explanationsOf, warningLines } from '../report/problem-text.ts';
 import { openProgress, tally } from '../report/progress.ts';
@@ -70,7 +70,7 @@ export class Operation {
   }
 
   #warnings(): Explanation[] {
-    return [...this.#plan.warnings, ...this.#session.serverWarnings(this.#plan.redactor)];
+    return warningsOf(this.#plan, this.#session.serverWarnings);
   }
 
   #showNewWarnings(): void {

@@ -1,11 +1,10 @@
 import { healthOf } from '../../health/health.ts';
-import type { Apis } from '../../kube/discovery.ts';
 import { describeObject } from '../../model/identity.ts';
 import type { Manifest } from '../../model/object.ts';
 import { type Explanation, Problem } from '../../model/problem.ts';
 import { about } from '../../sync/desired/targets.ts';
 import { hookPhasesOf } from '../../sync/hooks.ts';
-import { deletionsOf, hasDifferences, type Hold, type Plan } from '../../sync/plan/plan.ts';
+import { hasDifferences, type Plan } from '../../sync/plan/plan.ts';
 import { planSync } from '../../sync/plan/planner.ts';
 import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
 import { unsupportedOptions } from '../../sync/sync-options.ts';
@@ -15,6 +14,7 @@ import { showing } from '../terminal/live-area.ts';
 import { identify } from './identity.ts';
 import { type Session, withSession } from './session.ts';
 import { openSource, renderSource, type Source } from './source.ts';
+import { holdForUnseenApis } from './unseen-apis.ts';
 
 /** Renders a path and compares it with the cluster, for `diff` and `apply` alike. */
 export async function withPlan(
@@ -82,14 +82,6 @@ function refuseTakeover(source: string, { inventory, heading: { app, namespace }
     message: `The app "${app}" in namespace ${namespace} was applied from ${inventory.source ?? 'another source'}, and this is ${source}.`,
     fix: `If it is the same app, pass --name ${app}. If not, give this one a name of its own with --name.`,
   });
-}
-
-/** A chart that sees fewer APIs renders fewer objects, and a single command has no last known APIs to fall back on. */
-function holdForUnseenApis(plan: Plan, { broken, resources }: Apis): Hold | undefined {
-  const unseen = [...broken.keys()].filter((group) => !resources.some((resource) => resource.group === group));
-  if (plan.tool !== 'Helm' || unseen.length === 0 || deletionsOf(plan).length === 0) return undefined;
-  const message = `The API group ${unseen.join(' and ')} is not answering, so the chart may have left out objects that are still wanted.`;
-  return { why: { reason: 'ApiUnavailable', message }, fingerprint: '' };
 }
 
 function deleteHookWarning(manifest: Manifest): Explanation[] {

@@ -1,7 +1,5 @@
 import { KubeClient } from '../../kube/client.ts';
 import { loadConnection } from '../../kube/kubeconfig.ts';
-import type { Explanation } from '../../model/problem.ts';
-import type { Redactor } from '../../model/redactor.ts';
 import type { SyncContext } from '../../sync/context.ts';
 import { ApplySet } from '../../sync/inventory/apply-set.ts';
 import { listedMembers } from '../../sync/inventory/members.ts';
@@ -15,8 +13,8 @@ export interface Session extends SyncContext {
   inventory: ApplySet;
   heading: AppHeading;
   deadline: Deadline;
-  /** Each that the API server has sent so far, once. They can quote what was sent to it. */
-  serverWarnings(redactor: Redactor): Explanation[];
+  /** All that the API server has sent so far. They can quote what was sent to it. */
+  serverWarnings: ReadonlySet<string>;
 }
 
 export function withSession(app: string, flags: AppFlags, work: (session: Session) => Promise<void>): Promise<void> {
@@ -24,8 +22,8 @@ export function withSession(app: string, flags: AppFlags, work: (session: Sessio
     const { signal } = stop;
     const connection = await loadConnection(flags);
     const namespace = flags.namespace || connection.namespace;
-    const warnings = new Set<string>();
-    const client = new KubeClient(connection, { onWarning: (text) => warnings.add(text) });
+    const serverWarnings = new Set<string>();
+    const client = new KubeClient(connection, { onWarning: (text) => serverWarnings.add(text) });
     const deadline = new Deadline(flags.timeout, stop);
     try {
       const [inventory] = await Promise.all([
@@ -41,8 +39,7 @@ export function withSession(app: string, flags: AppFlags, work: (session: Sessio
         signal,
         heading: { app, namespace, context: connection.name },
         deadline,
-        serverWarnings: (redactor) =>
-          [...warnings].map((text) => ({ reason: 'ServerWarning', message: redactor.text(text) })),
+        serverWarnings,
       });
     } finally {
       deadline.stop();

@@ -1,4 +1,5 @@
-import { structuredPatch } from 'diff';
+// The library's index loads twenty files.
+import { structuredPatch } from 'diff/lib/patch/create.js';
 import { stringifyYaml } from '../../model/yaml.ts';
 import type { Difference } from '../../sync/diff.ts';
 import { type Line, type Tone, toned } from '../terminal/line.ts';

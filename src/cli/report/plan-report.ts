@@ -1,4 +1,4 @@
-import { refOf } from '../../model/identity.ts';
+import { kindOf, refOf } from '../../model/identity.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { Redactor } from '../../model/redactor.ts';
 import type { Difference } from '../../sync/diff.ts';
@@ -17,6 +17,7 @@ const BOOK_KEEPING = new Set(
   ].map(([map, key]) => formatPath(['f:metadata', `f:${map}`, `f:${key}`])),
 );
 
+const DEPRECATED_KIND = /^\S+ (\w+) is deprecated/;
 const NOT_PRUNED: Explanation = { reason: 'PruneOff', message: 'It is no longer wanted, but --no-prune leaves it.' };
 
 export interface Detail {
@@ -24,18 +25,29 @@ export interface Detail {
   wholeObjects: boolean;
 }
 
-export function planReport(heading: AppHeading, plan: Plan, { hooks, wholeObjects }: Detail): PlanReport {
-  const shown = plan.changes.filter((change) => (change.target.hook ? hooks : isWrite(change)));
+export function planReport(heading: AppHeading, plan: Plan, detail: Detail): PlanReport {
   return {
     ...heading,
     changes: [
       ...namespaceCreation(plan),
-      ...shown.map((change) => plannedChange(change, plan.redactor, wholeObjects)),
+      ...plan.changes.flatMap((change) => plannedChange(change, plan.redactor, detail) ?? []),
       ...plan.removals.map((removal) => plannedRemoval(removal, plan)),
     ],
     unchanged: plan.changes.filter((change) => !isWrite(change)).length,
     hold: plan.hold?.why,
   };
+}
+
+/** The plan's own warnings, and then the server's. */
+export function warningsOf({ warnings, changes, redactor }: Plan, fromServer: ReadonlySet<string>): Explanation[] {
+  const kinds = new Set(changes.map(({ target }) => target.object.kind));
+  // Davit reads every kind to see what a namespace holds, and the user can do nothing about those.
+  const concernsApp = (text: string): boolean => {
+    const [, kind] = DEPRECATED_KIND.exec(text) ?? [];
+    return kind === undefined || kinds.has(kind);
+  };
+  const relayed = [...fromServer].filter(concernsApp).map((text) => redactor.text(text));
+  return [...warnings, ...relayed.map((message) => ({ reason: 'ServerWarning', message }))];
 }
 
 /** Unless it is one of the app's own objects, which are listed anyway. */
@@ -46,15 +58,18 @@ function namespaceCreation({ createNamespace: name, changes }: Plan): PlannedCha
   return [{ action: 'create', group: '', kind: 'Namespace', namespace: '', name }];
 }
 
-function plannedChange(change: Change, redactor: Redactor, wholeObjects: boolean): PlannedChange {
-  const { target, action, handover } = change;
+function plannedChange(change: Change, redactor: Redactor, { hooks, wholeObjects }: Detail): PlannedChange | undefined {
+  const { target, action, check, handover } = change;
   const ref = refOf(target.object);
-  if (target.hook) return { action: 'run', ...ref, hook: target.phase };
+  if (target.hook) return hooks ? { action: 'run', ...ref, hook: target.phase } : undefined;
+  if (action === 'unchanged') return undefined;
+  // The redactor knows a Secret's values by their place, and would miss one under a misspelt `stringdata`.
+  if (kindOf(target.object) === 'Secret' && check.state !== 'passed') return { action, ...ref };
   if (action === 'create') {
     return { action, ...ref, object: wholeObjects ? redactor.object(remarked(target.object)) : undefined };
   }
   const keptFields = handover?.kept.length ? handover.kept.map((path) => redactor.text(formatPath(path))) : undefined;
-  return { action: action === 'unchanged' ? 'update' : action, ...ref, fields: fieldsOf(change), keptFields };
+  return { action, ...ref, fields: fieldsOf(change), keptFields };
 }
 
 /** A mark is shown when it is all that differs, since an update must always have a visible cause. */

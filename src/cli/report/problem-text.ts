@@ -6,7 +6,8 @@ import { BLANK, counted, hanging, type Line, type Tone, toned } from '../termina
 const MOST_LISTED = 20;
 
 export function explanationsOf(error: unknown): readonly Explanation[] {
-  return error instanceof Problems ? error.all : [explain(error)];
+  if (!(error instanceof Problems)) return [explain(error)];
+  return error.all.map(({ reason, message, fix }) => ({ reason, message, fix }));
 }
 
 export function errorLines(error: unknown): Line[] {
@@ -38,9 +39,17 @@ function listed(label: string, tone: Tone, all: readonly Explanation[]): Line[] 
   const groups = [...groupBy(all.slice(0, MOST_LISTED), ({ fix }) => fix)];
   const lines = groups.flatMap(([fix, group], index) => [
     ...(index > 0 ? [BLANK] : []),
-    ...group.flatMap(({ message }) => hanging(`${label}: `, tone, message)),
-    ...(fix ? hanging('Fix: '.padStart(label.length + 2), 'cyan', fix) : []),
+    ...group.flatMap(({ message }) => paragraph(`${label}: `, tone, message)),
+    ...(fix ? paragraph('Fix: '.padStart(label.length + 2), 'cyan', fix) : []),
   ]);
   if (all.length <= MOST_LISTED) return lines;
   return [...lines, [toned(tone, `And ${counted(all.length - MOST_LISTED, `more ${label.toLowerCase()}`)}.`)]];
+}
+
+/** A terminal would break its lines in the middle of words. In a log, a message stays whole, to be searched for. */
+function paragraph(label: string, tone: Tone, text: string): Line[] {
+  const width = process.stderr.isTTY ? process.stderr.columns - label.length : 0;
+  if (width <= 0) return hanging(label, tone, text);
+  const overlong = new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g');
+  return hanging(label, tone, text.replace(overlong, '$1\n'));
 }

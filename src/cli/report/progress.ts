@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/collections.ts';
 import { describeRef } from '../../model/identity.ts';
 import type { Outcome, Pending, Progress, Result } from '../../sync/execute/run.ts';
-import { counted, type Line, type Tone, toned } from '../terminal/line.ts';
+import { BLANK, counted, type Line, type Tone, toned } from '../terminal/line.ts';
 import { type Frame, LiveArea } from '../terminal/live-area.ts';
 import { stderr } from '../terminal/screen.ts';
 
@@ -45,6 +45,7 @@ async function liveProgress(steps: number, listsSteps: boolean): Promise<Progres
   };
   const area = await LiveArea.open(frame);
   if (!area) return undefined;
+  if (steps > 0) area.print(BLANK);
   return {
     show(progress) {
       if (progress.type === 'wave') stage = stageOf(progress);
@@ -54,7 +55,10 @@ async function liveProgress(steps: number, listsSteps: boolean): Promise<Progres
         if (listsSteps) area.print(outcomeLine(progress.outcome));
       }
     },
-    close: () => area.close(),
+    close() {
+      if (listsSteps && done > 0) area.print(BLANK);
+      area.close();
+    },
   };
 }
 
