@@ -6,7 +6,8 @@ import type { Manifest } from '../model/object.ts';
 import { Problem } from '../model/problem.ts';
 import { render } from '../render/render.ts';
 import type { Rendered, RenderRequest, Tool } from '../render/renderer.ts';
-import type { GitRepositories, GitRepository } from '../sources/git/repositories.ts';
+import { locationOf, type Source } from '../sources/source.ts';
+import type { Sources } from '../sources/sources.ts';
 import type { ProjectRules } from './project-rules.ts';
 
 export interface AppRequest {
@@ -14,6 +15,8 @@ export interface AppRequest {
   name: string;
   /** Its destination namespace. */
   namespace: string;
+  /** The name of its project, which decides the credentials. */
+  project: string;
   sources: readonly ApplicationSource[];
   /** In place of each source's targetRevision. */
   revisions?: readonly (string | undefined)[];
@@ -22,7 +25,7 @@ export interface AppRequest {
   /** Fetch first. A hard refresh also renders again. */
   refresh?: 'normal' | 'hard';
   /** Hears which repositories the app reads, even if reading them then fails. */
-  onRepositories?: (repositories: GitRepository[]) => void;
+  onRepositories?: (repositories: Source[]) => void;
   signal: AbortSignal;
 }
 
@@ -37,12 +40,12 @@ export interface AppRender {
 
 /** Turns an app's sources into objects, and renders again only when something that the last render read has changed. */
 export class AppRenderer {
-  readonly #repositories: GitRepositories;
+  readonly #repositories: Sources;
   readonly #onRender: (tool: Tool) => void;
   /** By app and in memory only, since a render may hold generated secrets. */
   readonly #last = new Map<string, { rendered: Rendered; inputsKey: string; cluster: string }>();
 
-  constructor(repositories: GitRepositories, onRender: (tool: Tool) => void) {
+  constructor(repositories: Sources, onRender: (tool: Tool) => void) {
     this.#repositories = repositories;
     this.#onRender = onRender;
   }
@@ -50,6 +53,7 @@ export class AppRenderer {
   async render({
     name,
     namespace,
+    project,
     sources,
     revisions,
     rules,
@@ -62,9 +66,9 @@ export class AppRenderer {
     const [source] = sources;
     if (!source)
       throw new Problem({ reason: 'InvalidSpec', message: 'The app has no source.', fix: 'Set spec.source.' });
-    const repository = this.#repositories.open(source.repoURL);
+    const repository = this.#repositories.open(locationOf(source), project);
     onRepositories?.([repository]);
-    if (refresh) await repository.fetch(signal);
+    if (refresh) await repository.fetch(signal, { hard: refresh === 'hard' });
     const commit = await repository.resolve(revisions?.[0] || (source.targetRevision ?? ''), signal);
 
     const { path = '.', helm, kustomize, directory } = source;
@@ -82,7 +86,6 @@ export class AppRenderer {
         (root) => render({ ...request, root, path: join(root, path) }),
         signal,
       );
-      await refuseSubmodules(repository, commit, path);
       this.#onRender(rendered.tool);
       last = { rendered, inputsKey: await keyFor(rendered.inputs), cluster: digest(cluster) };
       this.#last.set(name, last);
@@ -98,16 +101,6 @@ export class AppRenderer {
   forget(name: string): void {
     this.#last.delete(name);
   }
-}
-
-async function refuseSubmodules(repository: GitRepository, commit: string, path: string): Promise<void> {
-  const [submodule] = await repository.submodulesAt(commit, path);
-  if (submodule === undefined) return;
-  throw new Problem({
-    reason: 'Unsupported',
-    message: `${submodule} is a Git submodule, and submodules are not supported.`,
-    fix: 'Commit its files, or give it an Application of its own.',
-  });
 }
 
 export function digest(value: unknown): string {

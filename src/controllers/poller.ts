@@ -1,5 +1,5 @@
 import { explain, sentence } from '../model/problem.ts';
-import type { GitRepository } from '../sources/git/repositories.ts';
+import type { Feed, Source } from '../sources/source.ts';
 import type { Metrics } from './metrics.ts';
 import type { Log } from './runtime/log.ts';
 import { type Next, WorkQueue } from './runtime/work-queue.ts';
@@ -24,51 +24,56 @@ const RETRY_MS = 10_000;
 /** One poll for each repository, however many apps use it. */
 export class Poller {
   readonly #options: PollerOptions;
-  readonly #polled = new Map<GitRepository, Polled>();
-  readonly #byApp = new Map<string, readonly GitRepository[]>();
-  readonly #queue = new WorkQueue<GitRepository>((repository) => this.#poll(repository));
+  readonly #polled = new Map<Feed, Polled>();
+  readonly #byApp = new Map<string, readonly Source[]>();
+  readonly #queue = new WorkQueue<Feed>((feed) => this.#poll(feed));
 
   constructor(options: PollerOptions) {
     this.#options = options;
   }
 
-  /** Sets the repositories that an app reads. */
-  track(app: string, repositories: readonly GitRepository[]): void {
-    for (const repository of this.#byApp.get(app) ?? []) this.#polled.get(repository)?.apps.delete(app);
-    if (repositories.length > 0) this.#byApp.set(app, repositories);
+  /** Sets the sources that an app reads. */
+  track(app: string, sources: readonly Source[]): void {
+    for (const { feed } of this.#byApp.get(app) ?? []) this.#polled.get(feed)?.apps.delete(app);
+    if (sources.length > 0) this.#byApp.set(app, sources);
     else this.#byApp.delete(app);
-    for (const repository of repositories) (this.#polled.get(repository) ?? this.#start(repository)).apps.add(app);
+    for (const { feed } of sources) (this.#polled.get(feed) ?? this.#start(feed)).apps.add(app);
+  }
+
+  /** All that some app reads. */
+  sources(): Source[] {
+    return [...this.#byApp.values()].flat();
   }
 
   stop(): Promise<void> {
     return this.#queue.stop();
   }
 
-  #start(repository: GitRepository): Polled {
+  #start(feed: Feed): Polled {
     const polled = { apps: new Set<string>() };
-    this.#polled.set(repository, polled);
+    this.#polled.set(feed, polled);
     // The app's own first fetch may fail, and only a poll would find that it has recovered.
-    this.#queue.wakeAfter(repository, Math.min(this.#options.intervalMs, RETRY_MS));
+    this.#queue.wakeAfter(feed, Math.min(this.#options.intervalMs, RETRY_MS));
     return polled;
   }
 
-  async #poll(repository: GitRepository): Promise<Next> {
+  async #poll(feed: Feed): Promise<Next> {
     const { intervalMs, onChange, log, metrics, signal } = this.#options;
-    const polled = this.#polled.get(repository);
+    const polled = this.#polled.get(feed);
     if (!polled?.apps.size) {
-      this.#polled.delete(repository);
+      this.#polled.delete(feed);
       return { kind: 'idle' };
     }
     const failureBefore = polled.failure;
     let changed: boolean;
     try {
-      ({ changed } = await repository.fetch(signal));
+      ({ changed } = await feed.poll(signal));
       polled.failure = undefined;
     } catch (error) {
       signal.throwIfAborted();
       polled.failure = sentence(explain(error));
       changed = polled.failure !== failureBefore;
-      if (changed) log.warn({ repository: repository.url }, polled.failure);
+      if (changed) log.warn({ repository: feed.url }, polled.failure);
     }
     metrics.polls.inc({ result: polled.failure ? 'failed' : 'ok' });
     if (changed) polled.apps.forEach((app) => onChange(app));

@@ -2,13 +2,12 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { AppRenderer, digest } from '../../apps/app-renderer.ts';
-import { sourcesOf } from '../../apps/sources-of.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { APPLICATIONS } from '../../model/argo/resources.ts';
 import { dig } from '../../model/json.ts';
 import type { LiveObject } from '../../model/object.ts';
 import { explain, Problem, sentence } from '../../model/problem.ts';
-import { GitRepositories } from '../../sources/git/repositories.ts';
+import { Sources } from '../../sources/sources.ts';
 import { Clusters } from '../cluster/clusters.ts';
 import { Configuration } from '../configuration.ts';
 import { Poller } from '../poller.ts';
@@ -29,7 +28,7 @@ const SWEEP_EVERY_MS = 600_000;
 export class ApplicationController {
   readonly #client: KubeClient;
   readonly #services: Services;
-  readonly #repositories: GitRepositories;
+  readonly #sources: Sources;
   readonly #apps: Mirror;
   readonly #queue = new WorkQueue((name) => this.#reconcile(name));
   /** By instance name. */
@@ -40,12 +39,12 @@ export class ApplicationController {
     const { settings, log, metrics, signal } = shared;
     const { namespace } = settings;
     this.#client = client;
-    this.#repositories = new GitRepositories({ ...settings, cacheDir: ownCacheDir(settings, client) });
+    this.#sources = new Sources({ ...settings, cacheDir: ownCacheDir(settings, client) });
     const configuration = new Configuration(client, namespace, () => this.#wakeAll(() => true), signal);
     this.#services = {
       ...shared,
       configuration,
-      renderer: new AppRenderer(this.#repositories, (tool) => metrics.renders.inc({ tool })),
+      renderer: new AppRenderer(this.#sources, (tool) => metrics.renders.inc({ tool })),
       poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),
       projects: new Projects(
         client,
@@ -147,11 +146,8 @@ export class ApplicationController {
   }
 
   async #sweep(): Promise<void> {
-    const urls = this.#apps
-      .all()
-      .flatMap((app) => sourcesOf((app as LiveApplication).spec).map(({ repoURL }) => repoURL));
-    await this.#repositories
-      .retain(urls)
+    await this.#sources
+      .retain(this.#services.poller.sources())
       .catch((error: unknown) => this.#services.log.warn({}, sentence(explain(error))));
   }
 }

@@ -76,6 +76,7 @@ export class Workspace {
     return renderer.render({
       name: tracked.owner.app,
       namespace: app.spec.destination.namespace ?? '',
+      project: app.spec.project || 'default',
       sources: sourcesOf(app.spec),
       rules,
       cluster: { kubeVersion, apiVersions },
