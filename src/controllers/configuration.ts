@@ -33,7 +33,9 @@ export class Configuration {
       namespace,
       signal,
       groupOf: typeOf,
-      onChange: (before?: LiveObject, after?: LiveObject) => void ((isOurs(before) || isOurs(after)) && onChange()),
+      onChange: (before?: LiveObject, after?: LiveObject) => {
+        if (isOurs(before) || isOurs(after)) onChange();
+      },
     };
     this.#namespace = namespace;
     this.#configMaps = new Mirror(client, CONFIG_MAPS, options);

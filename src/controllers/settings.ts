@@ -4,6 +4,8 @@ import type { MassDeletionLimits } from '../sync/policy.ts';
 export interface Settings {
   /** Where the Applications, projects and the Lease are. */
   namespace: string;
+  /** Globs of other namespaces whose Applications are served too. */
+  applicationNamespaces: readonly string[];
   pollMs: number;
   syncTimeoutMs: number;
   massDeletion: MassDeletionLimits;

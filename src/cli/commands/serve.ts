@@ -14,6 +14,7 @@ interface ServeFlags extends ClusterFlags, MassDeleteFlags {
   listen: { host: string; port: number };
   poll: number;
   syncTimeout: number;
+  applicationNamespaces?: string;
   allowFileRepos?: boolean;
   logLevel: string;
 }
@@ -26,6 +27,7 @@ export function serveCommand(): Command {
     .addOption(parsed('--listen <host:port>', 'the address to serve HTTP on', '127.0.0.1:8080', address))
     .addOption(parsed('--poll <duration>', 'how often to ask each repository for new commits', '1m', milliseconds))
     .addOption(parsed('--sync-timeout <duration>', 'how long a sync may take', '30m', milliseconds))
+    .option('--application-namespaces <globs>', 'serve Applications in these namespaces too (comma list)')
     .option('--allow-file-repos', 'let Applications read file:// repositories on this machine')
     .addOption(logLevel.default('info'))
     .addHelpText('after', EXAMPLES)
@@ -42,6 +44,7 @@ async function run(flags: ServeFlags): Promise<void> {
     ]);
     const settings = {
       namespace: flags.namespace ?? 'argocd',
+      applicationNamespaces: flags.applicationNamespaces?.split(',').map((glob) => glob.trim()) ?? [],
       pollMs: flags.poll,
       syncTimeoutMs: flags.syncTimeout,
       massDeletion: { share: flags.massDeleteShare, objects: flags.massDeleteObjects },

@@ -1,24 +1,21 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { AppRenderer, digest } from '../../apps/app-renderer.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { APPLICATIONS } from '../../model/argo/resources.ts';
-import { dig } from '../../model/json.ts';
-import type { LiveObject } from '../../model/object.ts';
 import { explain, Problem, sentence } from '../../model/problem.ts';
 import { Sources } from '../../sources/sources.ts';
 import { Clusters } from '../cluster/clusters.ts';
 import { Configuration } from '../configuration.ts';
+import { Events } from '../events.ts';
 import { Poller } from '../poller.ts';
 import { Projects } from '../projects.ts';
-import { Mirror } from '../runtime/mirror.ts';
 import { type Next, WorkQueue } from '../runtime/work-queue.ts';
 import type { Settings } from '../settings.ts';
+import { Applications } from './applications.ts';
 import { reconcile } from './reconcile.ts';
 import type { Services } from './services.ts';
-import { type LiveApplication, StoredApp } from './stored-app.ts';
-import { instanceName, ownerFor, TrackedApp } from './tracked-app.ts';
+import { StoredApp } from './stored-app.ts';
+import { ownerFor, TrackedApp } from './tracked-app.ts';
 
 /** A rollout changes its status many times a second. Gathering those keeps the app's status writes few. */
 const STATUS_DELAY_MS = 400;
@@ -29,7 +26,7 @@ export class ApplicationController {
   readonly #client: KubeClient;
   readonly #services: Services;
   readonly #sources: Sources;
-  readonly #apps: Mirror;
+  readonly #apps: Applications;
   readonly #queue = new WorkQueue((name) => this.#reconcile(name));
   /** By instance name. */
   readonly #tracked = new Map<string, TrackedApp>();
@@ -41,9 +38,12 @@ export class ApplicationController {
     this.#client = client;
     this.#sources = new Sources({ ...settings, cacheDir: ownCacheDir(settings, client) });
     const configuration = new Configuration(client, namespace, () => this.#wakeAll(() => true), signal);
+    this.#apps = new Applications(client, shared, (name) => this.#nudge(name));
     this.#services = {
       ...shared,
       configuration,
+      dependencies: this.#apps.dependencies,
+      events: new Events(client, log),
       renderer: new AppRenderer(this.#sources, (tool) => metrics.renders.inc({ tool })),
       poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),
       projects: new Projects(
@@ -61,20 +61,13 @@ export class ApplicationController {
         signal,
       ),
     };
-    this.#apps = new Mirror(client, APPLICATIONS, {
-      namespace,
-      signal,
-      groupOf: (app) => instanceName(app, namespace),
-      onChange: (before, after) => this.#onAppChange(before, after),
-      onFailing: (why) => why && log.error({}, sentence(why)),
-    });
   }
 
   /** Resolves once the signal has aborted and all work has ended. */
   async run(): Promise<void> {
     const { projects, poller, log, metrics, signal } = this.#services;
     const sweeper = setInterval(() => void this.#sweep(), SWEEP_EVERY_MS);
-    metrics.applications = () => this.#apps.all() as LiveApplication[];
+    metrics.applications = () => this.#apps.all();
     await projects.ensureDefault().catch((error: unknown) => signal.aborted || log.error({}, sentence(explain(error))));
     if (!signal.aborted) await once(signal, 'abort');
     clearInterval(sweeper);
@@ -87,6 +80,7 @@ export class ApplicationController {
     const { log, signal } = this.#services;
     const tracked = this.#track(name);
     if (!tracked) return { kind: 'idle' };
+    const before = tracked.stored.current;
     try {
       return await reconcile(tracked, this.#services);
     } catch (error) {
@@ -95,13 +89,16 @@ export class ApplicationController {
       if (!signal.aborted && why.reason !== 'AppDeleted')
         log.error({ app: name, reason: why.reason, stack }, sentence(why));
       return { kind: 'backoff' };
+    } finally {
+      const dependents = tracked.stored.current === before ? [] : this.#apps.dependencies.dependentsOf(before);
+      for (const dependent of dependents) this.#queue.wake(this.#apps.nameOf(dependent));
     }
   }
 
   /** The state of the Application that now has this name. That of a deleted one is dropped. */
   #track(name: string): TrackedApp | undefined {
     const { settings, renderer, poller, signal } = this.#services;
-    const [app] = this.#apps.inGroup(name);
+    const app = this.#apps.get(name);
     const known = this.#tracked.get(name);
     if (known?.stored.current.metadata.uid === app?.metadata.uid) return known;
     if (known) {
@@ -114,19 +111,13 @@ export class ApplicationController {
     if (!app) return undefined;
     const owner = {
       ...ownerFor(name, settings.namespace),
-      isDefunct: (other: string) => this.#apps.inGroup(other).length === 0,
+      isDefunct: (other: string) => this.#apps.isDeleted(other),
     };
-    const stored = new StoredApp(app, this.#client, this.#apps, signal);
+    const stored = new StoredApp(app, this.#client, this.#apps.mirror, signal);
     const tracked = new TrackedApp(stored, owner, () => this.#queue.wakeAfter(name, STATUS_DELAY_MS));
     this.#tracked.set(name, tracked);
     this.#byMember.set(owner.label.value, name);
     return tracked;
-  }
-
-  #onAppChange(before: LiveObject | undefined, after: LiveObject | undefined): void {
-    const app = after ?? before;
-    if (!app || (before && after && isDeepStrictEqual(requestsIn(before), requestsIn(after)))) return;
-    this.#nudge(instanceName(app, this.#services.settings.namespace));
   }
 
   #onMemberChange(member: string, change: 'content' | 'status'): void {
@@ -155,11 +146,4 @@ export class ApplicationController {
 /** Each installation deletes the mirrors that its apps do not use, so two on one machine cannot share a folder. */
 function ownCacheDir({ cacheDir, namespace }: Settings, { connection }: KubeClient): string {
   return join(cacheDir, 'controllers', digest([connection.server, namespace]));
-}
-
-/** The parts of an Application by which people ask for something. A change to the rest is the controller's own echo. */
-function requestsIn({ metadata, spec, operation, status }: LiveObject): unknown {
-  const { uid, annotations, finalizers, deletionTimestamp } = metadata;
-  const isTerminating = dig(status, 'operationState', 'phase') === 'Terminating';
-  return [uid, spec, operation, annotations, finalizers, deletionTimestamp, isTerminating, status === undefined];
 }

@@ -4,10 +4,12 @@ import { execute } from '../../sync/execute/execute.ts';
 import { isHook } from '../../sync/hooks.ts';
 import type { Next } from '../runtime/work-queue.ts';
 import { howToApprove, reviewHold } from './approval.ts';
+import { DEPENDS_ON } from './dependency-graph.ts';
 import { deletionDuties, withoutFinalizers } from './finalizers.ts';
 import { Supervisor } from './operation/supervisor.ts';
 import type { Services } from './services.ts';
 import { clipped, type ConditionType, conditionsFor } from './status/conditions.ts';
+import type { LiveApplication } from './stored-app.ts';
 import type { TrackedApp } from './tracked-app.ts';
 import { Workspace } from './workspace.ts';
 
@@ -19,7 +21,7 @@ export async function finalize(tracked: TrackedApp, services: Services): Promise
   const duties = deletionDuties(stored.current);
   if (!duties.objects && !duties.hooks) return { kind: 'idle' };
   try {
-    const held = await tearDown(await Workspace.open(tracked, services));
+    const held = dependentsLeft(stored.current, services) ?? (await tearDown(await Workspace.open(tracked, services)));
     await (held ? explainDelay(tracked, 'DeletionHeldWarning', held) : stored.update(withoutFinalizers));
     if (!held) services.log.info({ app: owner.app }, 'Deleted.');
     return { kind: 'idle' };
@@ -30,6 +32,20 @@ export async function finalize(tracked: TrackedApp, services: Services): Promise
     await explainDelay(tracked, 'DeletionError', { ...why, fix });
     return { kind: 'backoff' };
   }
+}
+
+/** Deletion runs against the order of dependencies. A cycle has no order, and waiting on it would never end. */
+function dependentsLeft(app: LiveApplication, { dependencies }: Services): Explanation | undefined {
+  const [dependent] = dependencies.cycleThrough(app) ? [] : dependencies.dependentsOf(app);
+  return (
+    dependent && {
+      reason: 'StillNeeded',
+      message: `The app "${dependent.metadata.name}" depends on it, and goes first.`,
+      fix: dependent.metadata.deletionTimestamp
+        ? undefined
+        : `Delete that app, or remove this one from its ${DEPENDS_ON}.`,
+    }
+  );
 }
 
 /** Returns why it waits for a person, if it does. */

@@ -1,9 +1,11 @@
 import type { OperationState } from '../../model/argo/application-status.ts';
 import { annotationOf } from '../../model/object.ts';
+import type { Happening } from '../events.ts';
 import { withHookFinalizers } from './finalizers.ts';
 import { isUnderWay, withOperation } from './operation/state.ts';
 import type { Services } from './services.ts';
 import type { Finding } from './status/conditions.ts';
+import { describeRevisions, revisionsOf } from './status/revisions.ts';
 import { type Observation, withStatus } from './status/status.ts';
 import type { LiveApplication } from './stored-app.ts';
 import type { TrackedApp } from './tracked-app.ts';
@@ -15,7 +17,7 @@ export async function publish(
   observation: Observation,
   state: OperationState | undefined,
   { stored, owner }: TrackedApp,
-  { settings, log, metrics }: Services,
+  { settings, log, metrics, events }: Services,
 ): Promise<void> {
   const { compared, render } = observation;
   const refresh = annotationOf(compared, REFRESH);
@@ -36,11 +38,24 @@ export async function publish(
       project: spec.project,
       phase: state.phase,
     });
+    events.record(stored.current, happeningOf(state));
   }
   const { health, sync } = status ?? {};
   if (health?.message && health.message !== headlineBefore) {
     log.info({ app: owner.app, sync: sync?.status, health: health.status }, health.message);
   }
+}
+
+function happeningOf({ phase, operation, syncResult, message = '' }: OperationState): Happening {
+  const { automated, username = 'a request' } = operation.initiatedBy ?? {};
+  if (phase === 'Succeeded' && automated && operation.sync?.resources)
+    return { type: 'Normal', reason: 'DriftRepaired', message };
+  const revisions = revisionsOf(syncResult ?? {});
+  const target = revisions.length > 0 ? ` to ${describeRevisions(revisions).toLowerCase()}` : '';
+  const subject = `The sync${target}${automated ? '' : ` for ${username}`}`;
+  return phase === 'Succeeded'
+    ? { type: 'Normal', reason: 'OperationCompleted', message: `${subject} succeeded.` }
+    : { type: 'Warning', reason: 'OperationCompleted', message: `${subject} failed. ${message}` };
 }
 
 /** A failed sync stays in view for as long as the app differs from its source. */

@@ -3,6 +3,7 @@ import type { AppRender } from '../../apps/app-renderer.ts';
 import { assertSupported } from '../../apps/unsupported.ts';
 import type { OperationState } from '../../model/argo/application-status.ts';
 import { annotationOf } from '../../model/object.ts';
+import { pauseOf } from '../../model/pause.ts';
 import { explain, type Explanation } from '../../model/problem.ts';
 import { hasDifferences } from '../../sync/plan/plan.ts';
 import { narrowedRecord } from '../../sync/plan/removals.ts';
@@ -10,10 +11,10 @@ import type { Next } from '../runtime/work-queue.ts';
 import { attemptKey } from './auto-sync.ts';
 import { finalize } from './finalize.ts';
 import { observe, observeFailure } from './observe.ts';
-import { syncAutomatically, type Turn } from './operation/automated.ts';
-import { failed, TERMINATED } from './operation/perform.ts';
+import { syncAutomatically } from './operation/automated.ts';
 import { syncOnRequest } from './operation/requested.ts';
-import { isUnderWay, nextStartTime, retryTime } from './operation/state.ts';
+import { failed, isUnderWay, nextStartTime, retryTime, TERMINATED, type Turn } from './operation/state.ts';
+import { pinFindings } from './pin.ts';
 import { publish, REFRESH } from './publish.ts';
 import type { Services } from './services.ts';
 import { failureFinding } from './status/conditions.ts';
@@ -59,8 +60,14 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
     ? observe(look.comparison, workspace)
     : await observeFailure(look.why, workspace, look.render);
   if (look.comparison) remember(look.comparison, state, workspace);
+  // A pause shows even while there is nothing for it to hold back.
+  const closed = turn.closed ?? pauseOf(app);
+  observation.findings.push(
+    ...(closed ? [{ type: 'SyncHeldWarning' as const, why: closed.why }] : []),
+    ...pinFindings(workspace),
+  );
   await publish(observation, turn.state, tracked, services);
-  return nextRun(turn, observation);
+  return nextRun({ ...turn, closed }, observation);
 }
 
 /** The operation under way, or else the one that someone has just asked for. */
@@ -119,10 +126,11 @@ function remember({ render, plan }: Comparison, state: OperationState | undefine
   cluster.cache.release(tracked.owner.label.value, plan.claim.kinds);
 }
 
-function nextRun({ state, ran, dueInMs }: Turn, { findings }: Observation): Next {
+function nextRun({ state, ran, dueInMs, closed }: Turn, { findings }: Observation): Next {
   const retryAt = state && retryTime(state);
-  if (retryAt !== undefined) return { kind: 'after', ms: retryAt - Date.now() };
+  if (retryAt !== undefined && !closed) return { kind: 'after', ms: retryAt - Date.now() };
   if (dueInMs !== undefined) return { kind: 'after', ms: dueInMs };
+  if (closed?.until !== undefined) return { kind: 'after', ms: closed.until - Date.now() };
   if (findings.some(({ type }) => type.endsWith('Error'))) return { kind: 'backoff' };
   // What changed during a sync was seen by the comparison after it, and may call for another.
   return ran && !isUnderWay(state) ? { kind: 'after', ms: 0 } : { kind: 'idle' };

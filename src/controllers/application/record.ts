@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ApplicationSource } from '../../model/argo/application.ts';
 import { annotationOf, type KubeObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
 
@@ -14,6 +15,10 @@ const AppRecord = z.object({
   massDeletionPending: z.boolean().optional(),
   /** The inputs of the last automated sync, or of the last time that the app was in sync. */
   attempt: z.object({ inputs: z.string(), failed: z.boolean().optional() }).optional(),
+  /** A rollback that automated sync must not undo while the source's inputs are still `head`. */
+  pin: z
+    .object({ revisions: z.array(z.string()), sources: z.array(ApplicationSource).optional(), head: z.string() })
+    .optional(),
   /** The deletions that wait for a person, and an approval that does not count for them. */
   hold: z.object({ fingerprint: z.string(), since: z.string(), voidApproval: z.string().optional() }).optional(),
 });

@@ -1,11 +1,13 @@
 import type { AppRenderer } from '../../apps/app-renderer.ts';
 import type { Clusters } from '../cluster/clusters.ts';
 import type { Configuration } from '../configuration.ts';
+import type { Events } from '../events.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Poller } from '../poller.ts';
 import type { Projects } from '../projects.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Settings } from '../settings.ts';
+import type { DependencyGraph } from './dependency-graph.ts';
 
 /** What all Applications share. */
 export interface Services {
@@ -13,6 +15,8 @@ export interface Services {
   configuration: Configuration;
   clusters: Clusters;
   projects: Projects;
+  dependencies: DependencyGraph;
+  events: Events;
   renderer: AppRenderer;
   poller: Poller;
   log: Log;

@@ -1,16 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { LiveObject } from '../../model/object.ts';
+import type { AppRender } from '../../apps/app-renderer.ts';
 import { MEMBER_LABEL, type Owner } from '../../sync/ownership.ts';
 import { Verified } from '../../sync/plan/verified.ts';
 import { PodWatcher } from '../../sync/pod-watcher.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { HealBackoff } from './heal-backoff.ts';
 import type { StoredApp } from './stored-app.ts';
-
-/** The name by which Argo CD knows an Application in tracking ids. */
-export function instanceName({ metadata }: LiveObject, controllerNamespace: string): string {
-  return metadata.namespace === controllerNamespace ? metadata.name : `${metadata.namespace}_${metadata.name}`;
-}
 
 export function ownerFor(app: string, controllerNamespace: string): Owner {
   const realm = `controller:${controllerNamespace}`;
@@ -24,6 +19,8 @@ export class TrackedApp {
   readonly owner: Owner;
   readonly verified = new Verified();
   readonly heals = new HealBackoff();
+  /** Of the revision that a rollback pinned. The renderer's cache holds the head's. */
+  pinnedRender: AppRender | undefined;
   /** Set while a sync runs, to tell it that the Application or its source has changed. */
   onChangeDuringSync: (() => void) | undefined;
   readonly #onPodChange: () => void;

@@ -1,14 +1,14 @@
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { idOfRef, type ObjectId } from '../../../model/identity.ts';
-import { type Explanation, sentence } from '../../../model/problem.ts';
-import { timestamp } from '../../../model/time.ts';
+import type { Explanation } from '../../../model/problem.ts';
 import { execute } from '../../../sync/execute/execute.ts';
 import { isWrite } from '../../../sync/plan/plan.ts';
 import { attemptKey } from '../auto-sync.ts';
 import { observe } from '../observe.ts';
 import { withStatus } from '../status/status.ts';
 import { type Comparison, Workspace } from '../workspace.ts';
-import { hasRetriesLeft, resourceResults, withOperation } from './state.ts';
+import { resourceResults } from './results.ts';
+import { failed, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 
 export interface Attempt {
@@ -16,25 +16,19 @@ export interface Attempt {
   /** What this operation syncs to. */
   comparison: Comparison;
   /** How the cluster differs from the spec's source, for the status. It is the same unless a person chose a revision. */
-  current: Comparison | undefined;
+  head: Comparison | undefined;
   approved: boolean;
   /** Hooks have run already, or are not wanted. */
   skipHooks?: boolean;
 }
 
-/** Stops for which trying again would be wrong. */
-const FINAL = new Set(['Terminated', 'Superseded', 'AppDeleted']);
-
-export const TERMINATED: Explanation = { reason: 'Terminated', message: 'The sync was terminated.' };
-export const SUPERSEDED: Explanation = { reason: 'Superseded', message: 'A newer commit took over from this sync.' };
-
 /** Runs one attempt of a sync, and returns the operation's state after it. The caller stores that. */
 export async function perform(attempt: Attempt, workspace: Workspace): Promise<OperationState> {
-  const { comparison, current, approved } = attempt;
+  const { comparison, head, approved } = attempt;
   const { tracked, inventory, services } = workspace;
   const { operation, startedAt, retryCount = 0 } = attempt.state;
   const state = { ...attempt.state, message: 'The sync is running.', finishedAt: undefined };
-  const observation = current && observe(current, workspace);
+  const observation = head && observe(head, workspace);
   const report = (message: string): Promise<void> =>
     tracked.stored.update((app) => {
       const running = withOperation(app, { ...state, message });
@@ -65,26 +59,6 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   return failure ? failed({ ...state, syncResult }, failure) : succeeded({ ...state, syncResult });
 }
 
-export function succeeded(state: OperationState, message = 'Synced.'): OperationState {
-  return { ...state, phase: 'Succeeded', message, finishedAt: finishTime(state) };
-}
-
-export function failed(state: OperationState, why: Explanation): OperationState {
-  const ended = { ...state, message: sentence(why), finishedAt: finishTime(state) };
-  if (FINAL.has(why.reason) || !hasRetriesLeft(state)) return { ...ended, phase: 'Failed' };
-  const retryCount = (state.retryCount ?? 0) + 1;
-  return {
-    ...ended,
-    phase: 'Running',
-    retryCount,
-    message: `Attempt ${retryCount} failed, and will be retried. ${ended.message}`,
-  };
-}
-
-function finishTime({ startedAt }: OperationState): string {
-  return timestamp(Math.max(Date.now(), Date.parse(startedAt)));
-}
-
 /** Undefined for a sync of the whole app. */
 function chosenObjects({ state: { operation }, comparison: { plan } }: Attempt): Set<ObjectId> | undefined {
   const listed = operation.sync?.resources;
@@ -109,10 +83,11 @@ async function reasonToStop(
   if (metadata.deletionTimestamp) return { reason: 'AppDeleted', message: 'The app is being deleted.' };
   // Only while it waits: between two writes is a safe place to stop.
   if (!attempt.state.operation.initiatedBy?.automated || pending.length === 0) return undefined;
+  const { render, plan } = attempt.head ?? attempt.comparison;
   try {
     const newest = await Workspace.open(tracked, services);
     const key = attemptKey(await newest.render(), newest.policy());
-    return key === attemptKey(attempt.comparison.render, attempt.comparison.plan.policy) ? undefined : SUPERSEDED;
+    return key === attemptKey(render, plan.policy) ? undefined : SUPERSEDED;
   } catch {
     return undefined; // A commit that does not render takes nothing over. The next reconcile reports it.
   }

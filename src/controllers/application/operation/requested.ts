@@ -6,19 +6,21 @@ import type { Outcome } from '../../../sync/execute/run.ts';
 import { deletionsOf, type Plan } from '../../../sync/plan/plan.ts';
 import { blockersOf } from '../../../sync/plan/waves.ts';
 import { howToApprove, reviewHold } from '../approval.ts';
+import { closedGate } from '../gates.ts';
+import { notePin } from '../pin.ts';
 import { revisionFields, revisionsOf, sourceFields } from '../status/revisions.ts';
 import type { Comparison, Workspace } from '../workspace.ts';
-import type { Turn } from './automated.ts';
-import { failed, perform, succeeded } from './perform.ts';
-import { resourceResults, retryTime } from './state.ts';
+import { type Attempt, perform } from './perform.ts';
+import { resourceResults } from './results.ts';
+import { failed, retryTime, succeeded, type Turn } from './state.ts';
 
 /** Serves a sync that someone asked for by writing `.operation`. */
 export async function syncOnRequest(
   asked: OperationState,
-  current: Comparison | undefined,
+  head: Comparison | undefined,
   workspace: Workspace,
 ): Promise<Turn> {
-  const { app, inventory, services } = workspace;
+  const { app, services } = workspace;
   const dueInMs = (retryTime(asked) ?? 0) - Date.now();
   if (dueInMs > 0) return { dueInMs };
   let state = asked;
@@ -32,22 +34,40 @@ export async function syncOnRequest(
     };
     if (state.operation.sync?.dryRun) return { state: rehearsed(state, plan) };
 
-    const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
-    const wasHeld =
-      inventory.record?.hold !== undefined && !state.finishedAt && state.syncResult?.resources !== undefined;
-    inventory.note({ hold: held });
-    const after =
-      wasHeld && plan.hold && !approved
-        ? succeeded(state)
-        : await perform({ state, comparison, current, approved, skipHooks: wasHeld }, workspace);
-    if (after.phase !== 'Succeeded' || !plan.hold || approved) return { state: after, ran: true };
-    // As with Argo CD's confirmations, the operation stays open until the person answers.
-    const message = sentence({ ...plan.hold.why, fix: howToApprove(app) });
-    return { state: { ...after, phase: 'Running', finishedAt: undefined, message }, ran: true };
+    const closed = closedGate({ comparison, kind: 'requested' }, workspace);
+    if (closed) return { state: { ...state, message: sentence(closed.why) }, closed };
+    if (!state.operation.sync?.resources?.length)
+      notePin(render, sourcesFor(state, workspace), head?.render, workspace);
+    return { state: await performOrAwaitApproval({ state, comparison, head }, workspace), ran: true };
   } catch (error) {
     services.signal.throwIfAborted();
     return { state: failed(state, explain(error)) };
   }
+}
+
+/** As with Argo CD's confirmations, the operation stays open until a person has answered for held deletions. */
+async function performOrAwaitApproval(
+  attempt: Omit<Attempt, 'approved'>,
+  workspace: Workspace,
+): Promise<OperationState> {
+  const { app, inventory } = workspace;
+  const {
+    state,
+    comparison: { plan },
+  } = attempt;
+  const hasRun = inventory.record?.hold !== undefined && !state.finishedAt && state.syncResult?.resources !== undefined;
+  const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
+  inventory.note({ hold: held });
+  const waitsFor = approved ? undefined : plan.hold;
+  const after =
+    hasRun && waitsFor ? succeeded(state) : await perform({ ...attempt, approved, skipHooks: hasRun }, workspace);
+  if (after.phase !== 'Succeeded' || !waitsFor) return after;
+  return {
+    ...after,
+    phase: 'Running',
+    finishedAt: undefined,
+    message: sentence({ ...waitsFor.why, fix: howToApprove(app) }),
+  };
 }
 
 function sourcesFor({ operation }: OperationState, { app }: Workspace): ReturnType<typeof sourcesOf> {

@@ -1,12 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { HistoryEntry, OperationState, ResourceResult } from '../../../model/argo/application-status.ts';
-import { idOfRef } from '../../../model/identity.ts';
-import { sentence } from '../../../model/problem.ts';
+import type { HistoryEntry, OperationState } from '../../../model/argo/application-status.ts';
+import { type Explanation, sentence } from '../../../model/problem.ts';
 import { parseDuration, timestamp } from '../../../model/time.ts';
-import type { Outcome, Result } from '../../../sync/execute/run.ts';
+import type { Closed } from '../gates.ts';
 import { clipped } from '../status/conditions.ts';
-import { MOST_LISTED } from '../status/resources.ts';
 import type { LiveApplication } from '../stored-app.ts';
+
+/** What came of a reconcile's turn at syncing. */
+export interface Turn {
+  /** The operation's new state, if it changed. */
+  state?: OperationState;
+  /** The cluster was written to, so it must be compared again. */
+  ran?: boolean;
+  /** When there is more to do. */
+  dueInMs?: number;
+  /** What holds back a sync that is due. */
+  closed?: Closed;
+}
+
+/** Stops for which trying again would be wrong. */
+const FINAL = new Set(['Terminated', 'Superseded', 'AppDeleted']);
+
+export const TERMINATED: Explanation = { reason: 'Terminated', message: 'The sync was terminated.' };
+export const SUPERSEDED: Explanation = { reason: 'Superseded', message: 'A newer commit took over from this sync.' };
 
 export function isUnderWay(state: OperationState | undefined): boolean {
   return state?.phase === 'Running' || state?.phase === 'Terminating';
@@ -25,9 +41,29 @@ export function retryTime({ phase, finishedAt, retryCount = 0, operation }: Oper
   return Date.parse(finishedAt) + Math.min(delay, parseDuration(maxDuration) ?? 180_000);
 }
 
-export function hasRetriesLeft({ operation, retryCount = 0 }: OperationState): boolean {
+function hasRetriesLeft({ operation, retryCount = 0 }: OperationState): boolean {
   const limit = operation.retry?.limit ?? 0;
   return limit < 0 || retryCount < limit;
+}
+
+export function succeeded(state: OperationState, message = 'Synced.'): OperationState {
+  return { ...state, phase: 'Succeeded', message, finishedAt: finishTime(state) };
+}
+
+export function failed(state: OperationState, why: Explanation): OperationState {
+  const ended = { ...state, message: sentence(why), finishedAt: finishTime(state) };
+  if (FINAL.has(why.reason) || !hasRetriesLeft(state)) return { ...ended, phase: 'Failed' };
+  const retryCount = (state.retryCount ?? 0) + 1;
+  return {
+    ...ended,
+    phase: 'Running',
+    retryCount,
+    message: `Attempt ${retryCount} failed, and will be retried. ${ended.message}`,
+  };
+}
+
+function finishTime({ startedAt }: OperationState): string {
+  return timestamp(Math.max(Date.now(), Date.parse(startedAt)));
 }
 
 /** Sets the operation's state. Once that is final it also clears the request and, for a whole sync, adds to the history. */
@@ -68,31 +104,3 @@ function historyWith({ spec, status }: LiveApplication, state: OperationState): 
   const limit = spec.revisionHistoryLimit ?? 10;
   return limit > 0 ? [...history, entry].slice(-limit) : [];
 }
-
-const STATUSES: Partial<Record<Result, string>> = {
-  deleted: 'Pruned',
-  kept: 'PruneSkipped',
-  held: 'PruneSkipped',
-  failed: 'SyncFailed',
-};
-
-/** One entry for each object: what last happened to it. Past the limit, unchanged objects are left out first. */
-export function resourceResults(outcomes: readonly Outcome[]): ResourceResult[] {
-  const latest = [...new Map(outcomes.map((outcome) => [`${idOfRef(outcome)}/${outcome.hook}`, outcome])).values()];
-  const weight = ({ result }: Outcome): number => (result === 'failed' ? 0 : result === 'unchanged' ? 2 : 1);
-  if (latest.length > MOST_LISTED) latest.sort((one, other) => weight(one) - weight(other));
-  return latest.slice(0, MOST_LISTED).map(({ group, version, kind, namespace, name, result, hook, why }, index) => ({
-    group,
-    version,
-    kind,
-    namespace,
-    name,
-    status: STATUSES[result] ?? 'Synced',
-    message: why && index < MOST_EXPLAINED ? sentence(why).slice(0, 1000) : result,
-    hookType: hook,
-    hookPhase: hook && (result === 'failed' ? 'Failed' : 'Succeeded'),
-    syncPhase: hook ?? 'Sync',
-  }));
-}
-
-const MOST_EXPLAINED = 200;

@@ -10,6 +10,7 @@ export type ConditionType =
   | 'DeletionError'
   | 'SharedResourceWarning'
   | 'DeletionHeldWarning'
+  | 'SyncHeldWarning'
   | 'UnsupportedWarning';
 
 export interface Finding {

@@ -19,7 +19,7 @@ export interface Situation {
 /** Says whether the commit is live, and if not, why and what fixes it. */
 export function headline({ app, revisions, rows, findings, culprit, automated }: Situation): string {
   const obstacle =
-    findings.find(({ type }) => type.endsWith('Error')) ?? findings.find(({ type }) => type === 'DeletionHeldWarning');
+    findings.find(({ type }) => type.endsWith('Error')) ?? findings.find(({ type }) => type.endsWith('HeldWarning'));
   const trouble = obstacle && sentence(obstacle.why).split('\n')[0];
   if (!revisions) return `Davit cannot tell whether the source is live. ${trouble ?? ''}`.trim();
 
@@ -28,7 +28,7 @@ export function headline({ app, revisions, rows, findings, culprit, automated }:
   if (operation?.phase === 'Running')
     return `${commit} is not live yet. ${operation.message?.split('\n')[0] ?? ''}`.trim();
   const differing = rows.filter(({ status }) => status === 'OutOfSync');
-  if (trouble) return `${commit} is not ${differing.length > 0 ? 'live' : 'fully rolled out'}. ${trouble}`;
+  if (trouble) return `${commit} is ${differing.length > 0 ? 'not live' : 'applied'}. ${trouble}`;
   if (differing.length > 0) return `${commit} ${describeDifference(differing, app, automated)}`;
   if (!culprit?.health) return `${commit} is live.`;
   const { status, message } = culprit.health;

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util';
+import { matchesGlob } from '../../apps/globs.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { APPLICATIONS } from '../../model/argo/resources.ts';
+import { dig } from '../../model/json.ts';
+import type { KubeObject, LiveObject } from '../../model/object.ts';
+import { sentence } from '../../model/problem.ts';
+import { Mirror } from '../runtime/mirror.ts';
+import type { Settings } from '../settings.ts';
+import { DependencyGraph } from './dependency-graph.ts';
+import type { Services } from './services.ts';
+import type { LiveApplication } from './stored-app.ts';
+
+/** The Applications that this installation serves, by the instance name that Argo CD gives them in tracking ids. */
+export class Applications {
+  readonly mirror: Mirror;
+  readonly dependencies: DependencyGraph;
+  readonly #settings: Settings;
+
+  /** `onRequest` hears of each app that has something new to act on. */
+  constructor(
+    client: KubeClient,
+    { settings, log, signal }: Pick<Services, 'settings' | 'log' | 'signal'>,
+    onRequest: (name: string) => void,
+  ) {
+    this.#settings = settings;
+    this.dependencies = new DependencyGraph((key) => this.#ifServed(this.mirror.get(key)));
+    this.mirror = new Mirror(client, APPLICATIONS, {
+      namespace: settings.applicationNamespaces.length > 0 ? undefined : settings.namespace,
+      signal,
+      groupOf: (app) => this.nameOf(app),
+      onFailing: (why) => why && log.error({}, sentence(why)),
+      onChange: (before, after) => {
+        const app = this.#ifServed(after ?? before);
+        if (!app || (before && after && isDeepStrictEqual(requestsIn(before), requestsIn(after)))) return;
+        this.dependencies.update(before, after);
+        // An app that is being deleted waits for those that depend on it, and they wait for it to exist.
+        const needed = before ? this.dependencies.neededBy(before).flatMap(([, other]) => other ?? []) : [];
+        const related = [
+          ...needed.filter(({ metadata }) => metadata.deletionTimestamp),
+          ...this.dependencies.dependentsOf(app),
+        ];
+        for (const affected of [app, ...related]) onRequest(this.nameOf(affected));
+      },
+    });
+  }
+
+  nameOf({ metadata: { namespace, name } }: KubeObject): string {
+    return namespace === this.#settings.namespace ? name : `${namespace}_${name}`;
+  }
+
+  get(name: string): LiveApplication | undefined {
+    return this.#ifServed(this.mirror.inGroup(name)[0]);
+  }
+
+  all(): LiveApplication[] {
+    return this.mirror.all().flatMap((app) => this.#ifServed(app) ?? []);
+  }
+
+  /** True only where the app would be seen if it existed. */
+  isDeleted(name: string): boolean {
+    const isInView = this.#settings.applicationNamespaces.length > 0 || !name.includes('_');
+    return isInView && this.mirror.inGroup(name).length === 0;
+  }
+
+  #ifServed(app: LiveObject | undefined): LiveApplication | undefined {
+    const { namespace, applicationNamespaces } = this.#settings;
+    const home = app?.metadata.namespace ?? '';
+    const isServed = home === namespace || applicationNamespaces.some((glob) => matchesGlob(glob, home));
+    return isServed ? (app as LiveApplication | undefined) : undefined;
+  }
+}
+
+/** The parts of an Application by which people ask for something. A change to the rest is the controller's own echo. */
+function requestsIn({ metadata, spec, operation, status }: LiveObject): unknown {
+  const { uid, annotations, finalizers, deletionTimestamp } = metadata;
+  const isTerminating = dig(status, 'operationState', 'phase') === 'Terminating';
+  return [uid, spec, operation, annotations, finalizers, deletionTimestamp, isTerminating, status === undefined];
+}
