@@ -22,6 +22,7 @@ export class Manager {
   readonly #settings: Settings;
   readonly #log: Log;
   #leadership: Leadership | undefined;
+  #controller: ApplicationController | undefined;
 
   constructor(connection: Connection, settings: Settings, log: Log) {
     this.#connection = connection;
@@ -32,6 +33,11 @@ export class Manager {
   /** Undefined until the cluster has been checked. */
   get standing(): Standing | undefined {
     return this.#leadership?.standing;
+  }
+
+  /** Set while this replica leads. */
+  get controller(): ApplicationController | undefined {
+    return this.#controller;
   }
 
   /** Resolves after the signal aborts, once all work has ended and the Lease is released. */
@@ -56,8 +62,15 @@ export class Manager {
     const { metrics } = this;
     metrics.leader.set(1);
     try {
-      await new ApplicationController(client, { settings: this.#settings, log: this.#log, metrics, signal }).run();
+      this.#controller = new ApplicationController(client, {
+        settings: this.#settings,
+        log: this.#log,
+        metrics,
+        signal,
+      });
+      await this.#controller.run();
     } finally {
+      this.#controller = undefined;
       metrics.leader.set(0);
       client.close();
     }

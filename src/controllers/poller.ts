@@ -16,10 +16,12 @@ export interface PollerOptions {
 interface Polled {
   apps: Set<string>;
   failure?: string;
+  startedAt?: number;
 }
 
 /** A repository that is down is asked again sooner than a long interval would allow. */
 const RETRY_MS = 10_000;
+const SHORTEST_GAP_MS = 250;
 
 /** One poll for each repository, however many apps use it. */
 export class Poller {
@@ -38,6 +40,13 @@ export class Poller {
     if (sources.length > 0) this.#byApp.set(app, sources);
     else this.#byApp.delete(app);
     for (const { feed } of sources) (this.#polled.get(feed) ?? this.#start(feed)).apps.add(app);
+  }
+
+  /** However many calls come, a repository is asked only a few times a second. */
+  pollNow(isWanted: (url: string) => boolean): void {
+    for (const [feed, { startedAt = -Infinity }] of this.#polled) {
+      if (isWanted(feed.url)) this.#queue.wakeAfter(feed, Math.max(0, startedAt + SHORTEST_GAP_MS - performance.now()));
+    }
   }
 
   /** All that some app reads. */
@@ -64,6 +73,7 @@ export class Poller {
       this.#polled.delete(feed);
       return { kind: 'idle' };
     }
+    polled.startedAt = performance.now();
     const failureBefore = polled.failure;
     let changed: boolean;
     try {

@@ -5,6 +5,7 @@ import type { Settings } from '../controllers/settings.ts';
 import type { Connection } from '../kube/connection.ts';
 import { explain, Problem } from '../model/problem.ts';
 import { addProbes } from './probes.ts';
+import { addWebhook } from './webhook/route.ts';
 
 export interface ServeOptions {
   connection: Connection;
@@ -28,8 +29,9 @@ export async function serve(
     pino.destination({ dest: process.stderr.fd, sync: true }),
   );
   const manager = new Manager(connection, settings, log);
-  const http = fastify({ forceCloseConnections: true });
+  const http = fastify({ forceCloseConnections: true, requestTimeout: 30_000 });
   addProbes(http, manager);
+  await addWebhook(http, manager);
   const url = await http.listen(listen).catch((cause: unknown) => {
     const message = `Davit cannot listen on ${listen.host}:${listen.port}: ${explain(cause).message}.`;
     throw new Problem({ reason: 'ListenFailed', message, fix: 'Choose another address with --listen.' }, { cause });

@@ -63,6 +63,14 @@ export class ApplicationController {
     };
   }
 
+  get configuration(): Configuration {
+    return this.#services.configuration;
+  }
+
+  pollNow(isWanted: (url: string) => boolean): void {
+    this.#services.poller.pollNow(isWanted);
+  }
+
   /** Resolves once the signal has aborted and all work has ended. */
   async run(): Promise<void> {
     const { projects, poller, log, metrics, signal } = this.#services;
