@@ -1,7 +1,8 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { noticesFor } from './notices.ts';
 
 /** Every command loads these, so they are bundled. The other libraries load from node_modules when first needed. */
 const ON_START_UP_PATH = new Set(['commander', 'js-yaml', 'lossless-json', 'p-limit', 'picocolors', 'zod']);
@@ -10,7 +11,7 @@ const ON_START_UP_PATH = new Set(['commander', 'js-yaml', 'lossless-json', 'p-li
 const entries = (await readdir('src', { recursive: true })).filter((file) => file.endsWith('.entry.ts'));
 
 await rm('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: entries.map((file) => ({ in: join('src', file), out: basename(file, '.entry.ts') })),
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -27,5 +28,7 @@ await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 });
+await writeFile('dist/THIRD-PARTY-NOTICES.txt', await noticesFor(metafile));
