@@ -1,0 +1,4 @@
+image: stefanprodan/podinfo
+replicas: 1
+message: Hello
+podAnnotations: {}
