@@ -19,12 +19,12 @@ const LOG_LINES_SHOWN = 5;
 const GRACE_MS = 5000;
 
 /** Runs `davit serve`, with all its files inside `folder`. */
-export function startController(davit: string, folder: string): Controller {
+export function startController(davit: string, folder: string, inherited = process.env): Controller {
   const scratch = join(folder, 'controller');
   mkdirSync(scratch);
   const log = join(folder, 'serve.log');
   const output = openSync(log, 'w');
-  const env = { ...process.env, DAVIT_CACHE_DIR: scratch, TMPDIR: scratch };
+  const env = { ...inherited, DAVIT_CACHE_DIR: scratch, TMPDIR: scratch };
   const child = spawnTethered(davit, ['serve', ...FLAGS], { cwd: folder, env, output });
   closeSync(output);
 

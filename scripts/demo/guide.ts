@@ -43,7 +43,7 @@ function suggestions(demo: Demo): Record<string, string[]> {
       `sed -i.bak 's/replicas: 2/replicas: 3/' ${file('website/deployment.yaml')}`,
       `${git} commit -am 'Scale the website'`,
     ],
-    'Change the cluster by hand, and Davit undoes it. So it does a kubectl edit.': [
+    'Change the cluster by hand, with kubectl scale, edit or delete, and Davit undoes it.': [
       `${kubectl} -n website scale deployment website --replicas=9`,
       `${kubectl} -n website get deployment website`,
     ],
