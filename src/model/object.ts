@@ -61,6 +61,8 @@ export interface Origin {
 export interface Manifest {
   object: KubeObject;
   origin: Origin;
+  /** Several renders of an object that holds random values, this one first. They must never be stored or shown. */
+  samples?: readonly KubeObject[];
 }
 
 export function describeOrigin({ file, line }: Origin): string {

@@ -6,8 +6,8 @@ import type { Manifest } from '../model/object.ts';
 import type { RenderRequest } from './renderer.ts';
 import { decodeText, type Found, missing, Tree } from './tree.ts';
 
-/** Files in, the text of manifests out. */
-export type Renderer = (job: Job) => Promise<ManifestText[]>;
+/** Files in, the text of manifests out: once, or for several runs if it varies. */
+export type Renderer = (job: Job) => Promise<ManifestText[][]>;
 
 export interface Parser {
   manifests(texts: readonly ManifestText[]): Promise<Manifest[]>;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Problem } from '../model/problem.ts';
 import { Job, type Renderer } from './job.ts';
 import type { Rendered, RenderRequest, Tool } from './renderer.ts';
+import { withSamples } from './samples.ts';
 import { CHART_FILE, KUSTOMIZATION_FILES } from './tool-files.ts';
 
 const RENDERERS: Record<Tool, () => Promise<Renderer>> = {
@@ -17,8 +18,8 @@ export async function render(request: RenderRequest): Promise<Rendered> {
   try {
     const tool = await toolOf(job);
     const [renderer, parser] = await Promise.all([RENDERERS[tool](), job.parser()]);
-    const manifests = await parser.manifests(await renderer(job));
-    return { tool, manifests, inputs: job.inputs() };
+    const runs = await Promise.all((await renderer(job)).map((texts) => parser.manifests(texts)));
+    return { tool, manifests: withSamples(runs), inputs: job.inputs() };
   } finally {
     await job.close();
   }

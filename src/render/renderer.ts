@@ -21,6 +21,8 @@ export interface RenderRequest {
   helm?: HelmOptions;
   kustomize?: KustomizeOptions;
   directory?: DirectoryOptions;
+  /** The result is only to be shown, so there is no need to find out which of its values are random. */
+  once?: boolean;
   signal?: AbortSignal;
 }
 

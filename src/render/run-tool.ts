@@ -14,6 +14,7 @@ export interface ToolRun {
   program: 'helm' | 'kustomize';
   args: readonly string[];
   input?: string;
+  timeZone?: string;
   /** It may wait on a server, so it queues apart from the runs that only compute. */
   fetches?: boolean;
   /** The Problem for a failure, given the tool's own account of it and what it had printed. */
@@ -29,13 +30,14 @@ const PASSED_ON = /^(?:PATH|SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|NO)_PROXY)$/i;
 
 /** What the tool printed, if it succeeded. */
 export async function runTool(job: Job, tool: ToolRun): Promise<string> {
-  const { program, args, input, fetches } = tool;
+  const { program, args, input, fetches, timeZone } = tool;
   const { signal } = job.request;
   if (args.some((arg) => arg.includes('\0'))) throw tool.failure('An option holds a null character.', '');
   const path = await findProgram(program);
   const scratch = await job.scratch();
-  const place = job.tree.isTrusted ? {} : { cwd: scratch, env: cleanEnvironment(scratch) };
-  const options = { ...place, input, signal, timeoutMs: MAX_STEP_MS, maxOutputBytes: MAX_RENDER_BYTES };
+  const env = { ...(job.tree.isTrusted ? process.env : cleanEnvironment(scratch)), ...(timeZone && { TZ: timeZone }) };
+  const cwd = job.tree.isTrusted ? undefined : scratch;
+  const options = { cwd, env, input, signal, timeoutMs: MAX_STEP_MS, maxOutputBytes: MAX_RENDER_BYTES };
   const { exitCode, stdout, stderr } = await (fetches ? fetching : computing)(() => run(path, args, options), signal);
   if (exitCode === 0) return decodeText(stdout, `The output of ${program}`);
   if (exitCode === null) throw tool.failure('It was killed, perhaps for want of memory.', '');

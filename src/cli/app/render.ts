@@ -21,7 +21,7 @@ export async function printRender(path: string, flags: RenderFlags): Promise<voi
     // Only a chart sees the name, and finding one takes Git.
     const needsName = source.tool === 'Helm' && !flags.releaseName;
     const name = needsName ? (await (await import('./identity.ts')).identify(path, flags.name)).name : '';
-    return renderSource(source, { name, namespace: flags.namespace || 'default', signal });
+    return renderSource(source, { name, namespace: flags.namespace || 'default', once: true, signal });
   });
   throwIfAny(duplicatesAmong(manifests, flags.namespace ?? ''));
   if (manifests.length === 0) stderr.print(warningLines([{ reason: 'EmptyRender', message: 'There are no objects.' }]));

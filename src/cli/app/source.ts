@@ -15,7 +15,7 @@ export interface Source {
   flags: SourceFlags;
 }
 
-interface Setting extends Pick<RenderRequest, 'name' | 'namespace' | 'cluster'> {
+interface Setting extends Pick<RenderRequest, 'name' | 'namespace' | 'cluster' | 'once'> {
   signal: AbortSignal;
 }
 

@@ -10,16 +10,16 @@ const SKIP_MARKER = '+argocd:skip-file-rendering';
 const MANIFEST_EXTENSION = /\.(?:ya?ml|json|jsonnet)$/i;
 const READS_AT_ONCE = 32;
 
-export async function renderDirectory(job: Job): Promise<ManifestText[]> {
+export async function renderDirectory(job: Job): Promise<ManifestText[][]> {
   const { request, tree, source } = job;
   if (!source.stats?.isDirectory()) {
     const file = tree.describe(source.path);
-    return [textOf(await tree.read(source), file)];
+    return [[textOf(await tree.read(source), file)]];
   }
   const { recurse = false } = request.directory ?? {};
   const texts = await readFolder(job, recurse);
   if (!recurse && !texts.some(seemsManifest)) await refuseManifestsBelow(job);
-  return texts;
+  return [texts];
 }
 
 async function readFolder({ request, tree, source }: Job, recurse: boolean): Promise<ManifestText[]> {

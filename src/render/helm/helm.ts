@@ -1,13 +1,16 @@
 import { join } from 'node:path';
+import { stringifyJson } from '../../model/json.ts';
 import type { ManifestText } from '../../model/manifests.ts';
 import { Problem } from '../../model/problem.ts';
 import type { Job } from '../job.ts';
 import type { RenderRequest } from '../renderer.ts';
 import { runTool } from '../run-tool.ts';
+import { type Chance, sample } from '../samples.ts';
 import { asSentence, fixFor } from '../tool-errors.ts';
+import { chanceIn } from './chance.ts';
 import { completeChart } from './dependencies.ts';
 import { parameterArgs } from './parameters.ts';
-import { inlineValues, valueFileArgs } from './values.ts';
+import { inlineValues, parameterFile, valueFilesOf, valuesArg } from './values.ts';
 
 const FIXES = [
   [/release name/i, 'Choose a release name of at most 53 lowercase letters, digits, dots and dashes.'],
@@ -18,26 +21,34 @@ const FIXES = [
   [/execution error|nil pointer/, 'Set the value that the template needs, or correct the template.'],
 ] as const;
 
-export async function renderHelm(job: Job): Promise<ManifestText[]> {
+export async function renderHelm(job: Job): Promise<ManifestText[][]> {
   const { request, tree, source } = job;
   const options = request.helm ?? {};
   const input = inlineValues(options);
-  const values = [...(await valueFileArgs(job)), ...(input ? ['--values=-'] : []), ...(await parameterArgs(job))];
+  const files = await valueFilesOf(job);
+  const values = [...files.map(valuesArg), ...(input ? ['--values=-'] : []), ...(await parameterArgs(job))];
   const chart = await completeChart(job);
   const folder = tree.describe(source.path);
-  const output = await runTool(job, {
-    program: 'helm',
-    // Each option is one `--flag=value` word and the rest follows `--`, so no text of the user's can become a flag.
-    args: ['template', ...releaseArgs(request), ...values, '--', options.releaseName || request.name, chart],
-    input,
-    failure: (cause) =>
-      new Problem({
-        reason: 'HelmFailed',
-        message: `Helm could not render ${folder}: ${asSentence(cause.replace('parse -:', 'parse the inline values:'))}`,
-        fix: fixFor(cause, FIXES) ?? 'Correct the chart or its values. "helm template --debug" tells more.',
-      }),
-  });
-  return byTemplate(output, folder);
+  // Each option is one `--flag=value` word and the rest follows `--`, so no text of the user's can become a flag.
+  const args = ['template', ...releaseArgs(request), ...values, '--', options.releaseName || request.name, chart];
+  const failure = (cause: string): Problem =>
+    new Problem({
+      reason: 'HelmFailed',
+      message: `Helm could not render ${folder}: ${asSentence(cause.replace('parse -:', 'parse the inline values:'))}`,
+      fix: fixFor(cause, FIXES) ?? 'Correct the chart or its values. "helm template --debug" tells more.',
+    });
+  const outputs = await sample(
+    (timeZone) => runTool(job, { program: 'helm', args, input, timeZone, failure }),
+    chanceOf(job, [chart, ...files]),
+  );
+  return outputs.map((output) => byTemplate(output, folder));
+}
+
+async function chanceOf(job: Job, paths: readonly string[]): Promise<Chance> {
+  const { once, helm = {} } = job.request;
+  if (once) return 'none';
+  const others = await Promise.all((helm.fileParameters ?? []).map(({ path = '' }) => parameterFile(job, path)));
+  return chanceIn([...paths, ...others], [stringifyJson(helm)]);
 }
 
 function releaseArgs({ helm = {}, namespace, cluster }: RenderRequest): string[] {

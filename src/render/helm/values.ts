@@ -20,7 +20,7 @@ export function inlineValues({ values, valuesObject }: HelmOptions): string | un
   return valuesObject ? stringifyFlowYaml(valuesObject) : values;
 }
 
-export async function valueFileArgs(job: Job): Promise<string[]> {
+export async function valueFilesOf(job: Job): Promise<string[]> {
   const { valueFiles = [], ignoreMissingValueFiles } = job.request.helm ?? {};
   const entries: { files: string[]; isGlob: boolean }[] = [];
   for (const written of valueFiles) {
@@ -33,8 +33,12 @@ export async function valueFileArgs(job: Job): Promise<string[]> {
   // As in Argo CD, a file that is named keeps its own place in the order, even if a glob matches it too.
   const named = new Set(entries.flatMap(({ files, isGlob }) => (isGlob ? [] : files)));
   const ordered = entries.flatMap(({ files, isGlob }) => files.filter((file) => !isGlob || !named.has(file)));
-  // Helm reads the flag's value as a line of CSV.
-  return [...new Set(ordered)].map((file) => `--values="${file.replaceAll('"', '""')}"`);
+  return [...new Set(ordered)];
+}
+
+/** Helm reads the flag's value as a line of CSV. */
+export function valuesArg(file: string): string {
+  return `--values="${file.replaceAll('"', '""')}"`;
 }
 
 export async function parameterFile(job: Job, written: string): Promise<string> {

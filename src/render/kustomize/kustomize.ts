@@ -30,7 +30,7 @@ interface Kustomization {
   content: JsonObject;
 }
 
-export async function renderKustomize(job: Job): Promise<ManifestText[]> {
+export async function renderKustomize(job: Job): Promise<ManifestText[][]> {
   const { request, tree, source } = job;
   const top = await readKustomization(job, source.path);
   if (!top) {
@@ -50,7 +50,7 @@ export async function renderKustomize(job: Job): Promise<ManifestText[]> {
         fix: fixFor(cause, FIXES) ?? 'Correct the kustomization. "kustomize build" shows the whole error.',
       }),
   });
-  return [{ text, file: tree.describe(join(top.folder, top.file)), generated: true }];
+  return [[{ text, file: tree.describe(join(top.folder, top.file)), generated: true }]];
 }
 
 async function readKustomization(job: Job, folder: string): Promise<Kustomization | undefined> {

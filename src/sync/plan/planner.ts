@@ -8,6 +8,7 @@ import { Redactor } from '../../model/redactor.ts';
 import type { SyncContext } from '../context.ts';
 import { about, annotationWarnings, type Destination, prepareTargets, type Target } from '../desired/targets.ts';
 import { isFoundation, NAMESPACE } from '../order.ts';
+import { claimOn } from '../ownership.ts';
 import { inParallel } from '../parallel.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
@@ -34,12 +35,13 @@ export async function planSync(desired: Desired, policy: Policy, context: SyncCo
   const { manifests, namespace, tool, hookSuffix = suffixByTime() } = desired;
   const apis = await apisFor(manifests, context);
   const prepared = prepareTargets(manifests, { apis, owner, namespace, hookSuffix });
-  const targets = prepared.filter(({ phase }) => phase.endsWith('Delete') === (policy.occasion === 'Delete'));
-  if (targets.length === 0 && policy.occasion === 'Prune' && !policy.allowEmpty) throw emptyRender();
-  throwIfAny(targets.flatMap((target) => refusalsOf(target, policy)));
-  context.verified?.retain(targets);
+  const wanted = prepared.filter(({ phase }) => phase.endsWith('Delete') === (policy.occasion === 'Delete'));
+  if (wanted.length === 0 && policy.occasion === 'Prune' && !policy.allowEmpty) throw emptyRender();
+  throwIfAny(wanted.flatMap((target) => refusalsOf(target, policy)));
+  context.verified?.retain(wanted);
 
-  const found = await survey(targets, apis, context);
+  const found = await survey(wanted, apis, context);
+  const { targets, warnings: doubts } = await withGeneratedKept(wanted, found, context);
   const known = { targets, found: [...found.values()], owner, policy, record: inventory.record, tool };
   const redactor = new Redactor().learn(targets.map(({ object }) => object)).learn(known.found.map(({ live }) => live));
   const drafts = targets.map((target) => draft(target, found, context));
@@ -48,7 +50,7 @@ export async function planSync(desired: Desired, policy: Policy, context: SyncCo
     checkAll(drafts, { apis, createNamespace }, { context, policy, redactor }),
     readCascade(known, context),
   ]);
-  const warnings = manifests.flatMap(annotationWarnings);
+  const warnings = [...manifests.flatMap(annotationWarnings), ...doubts];
   return { ...planRemovals({ ...known, ...cascade }), policy, tool, createNamespace, changes, warnings, redactor };
 }
 
@@ -80,6 +82,20 @@ async function apisFor(manifests: readonly Manifest[], { client, inventory, sign
   const knowsAll =
     manifests.every(isServed) && (inventory.record?.kinds ?? []).every((kind) => apis.find(parseKind(kind)));
   return knowsAll ? apis : client.discovery.refresh(signal);
+}
+
+async function withGeneratedKept(
+  targets: Target[],
+  found: ReadonlyMap<ObjectId, Found>,
+  { owner }: SyncContext,
+): Promise<{ targets: Target[]; warnings: Explanation[] }> {
+  if (!targets.some(({ samples }) => samples)) return { targets, warnings: [] };
+  const { keepGenerated } = await import('../desired/generated/keep.ts');
+  return keepGenerated(targets, ({ id }) => {
+    const live = found.get(id)?.live;
+    // Another app's secret must not be copied into this one's objects.
+    return live && claimOn(live, owner).by !== 'another' ? live : undefined;
+  });
 }
 
 function draft(target: Target, found: ReadonlyMap<ObjectId, Found>, { owner, verified }: SyncContext): Change {
