@@ -17,20 +17,27 @@ export class Redactor {
   /** Indexed so that a scan costs the length of the text, however many secrets there are. */
   readonly #lengthsByPrefix = new Map<string, number[]>();
 
-  /** Remembers the values of any Secrets among the objects, as written and decoded. */
+  /** Remembers the values of any Secrets among the objects, encoded and decoded. */
   learn(objects: Iterable<KubeObject>): this {
     for (const object of objects) {
-      if (kindOf(object) !== 'Secret' || !isJsonObject(object.data)) continue;
-      for (const encoded of Object.values(object.data)) {
-        if (typeof encoded !== 'string') continue;
-        this.learnValue(encoded);
-        this.learnValue(Buffer.from(encoded, 'base64').toString().trim());
+      if (kindOf(object) !== 'Secret') continue;
+      const decoded = stringsIn(object.data).map((encoded) => Buffer.from(encoded, 'base64'));
+      for (const bytes of [...decoded, ...stringsIn(object.stringData).map((value) => Buffer.from(value))]) {
+        this.#remember(bytes.toString('base64'));
+        this.learnValue(bytes.toString().trim());
       }
     }
     return this;
   }
 
+  /** Also as a message would quote it: as JSON, and as Go's JSON, which escapes `<`, `>` and `&`. */
   learnValue(value: string): void {
+    const quoted = JSON.stringify(value).slice(1, -1);
+    const quotedByGo = quoted.replaceAll(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+    for (const form of [value, quoted, quotedByGo]) this.#remember(form);
+  }
+
+  #remember(value: string): void {
     if (value.length < SHORTEST_IN_MESSAGES) return;
     this.#values.add(value);
     const prefix = value.slice(0, SHORTEST_IN_MESSAGES);
@@ -74,6 +81,10 @@ export class Redactor {
     if (isSecretByPlace(object, keys, value)) return HIDDEN;
     return typeof value === 'string' && !isIdentity(keys) ? this.text(value, SHORTEST_IN_FIELDS) : value;
   }
+}
+
+function stringsIn(map: unknown): string[] {
+  return isJsonObject(map) ? Object.values(map).filter((value) => typeof value === 'string') : [];
 }
 
 function isSecretByPlace(object: KubeObject, keys: readonly string[], value: unknown): boolean {

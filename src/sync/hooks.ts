@@ -1,13 +1,16 @@
-import type { KubeObject } from '../model/object.ts';
-import { listAnnotation } from './sync-options.ts';
+import { healthOf } from '../health/health.ts';
+import { annotationOf, type KubeObject } from '../model/object.ts';
+import { keepMarkOf } from './keep-marks.ts';
+import { isFoundation, isVolume } from './order.ts';
+import { listAnnotation, optionOf } from './sync-options.ts';
 
 export const PHASES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'PreDelete', 'PostDelete'] as const;
 export type Phase = (typeof PHASES)[number];
 export type DeletePolicy = 'BeforeHookCreation' | 'HookSucceeded' | 'HookFailed';
 
 export const HOOK = 'argocd.argoproj.io/hook';
-/** Names the operation that made a hook, so that a resumed operation does not run it twice. */
-export const HOOK_RUN = 'davit.dev/hook-run';
+/** `<operation>/<phase>` in which a hook was made, so that a resumed operation does not run it twice. */
+const HOOK_RUN = 'davit.dev/hook-run';
 
 const HELM_PHASES = new Map<string, Phase>([
   ['pre-install', 'PreSync'],
@@ -32,6 +35,10 @@ export function hookPhasesOf(object: KubeObject): Phase[] | undefined {
   return PHASES.filter((phase) => helm.some((hook) => HELM_PHASES.get(hook) === phase));
 }
 
+export function isDeletePhase(phase: Phase): boolean {
+  return phase === 'PreDelete' || phase === 'PostDelete';
+}
+
 export function isHook(object: KubeObject): boolean {
   return hookPhasesOf(object) !== undefined;
 }
@@ -43,4 +50,38 @@ export function hasDeletePolicy(object: KubeObject, policy: DeletePolicy): boole
   ];
   if (policies.length === 0) return policy === 'BeforeHookCreation';
   return policies.includes(policy) || policies.includes(HELM_POLICIES[policy]);
+}
+
+export function forOperation(hook: KubeObject, operation: string, phase: Phase): KubeObject {
+  const annotations = { ...hook.metadata.annotations, [HOOK_RUN]: `${operation}/${phase}` };
+  return { ...hook, metadata: { ...hook.metadata, annotations } };
+}
+
+/** Whether the live hook was made by the same operation, in this phase or in a later one. */
+export function hasStarted(hook: KubeObject, live: KubeObject): boolean {
+  const [wanted, found] = [runOf(hook), runOf(live)];
+  return wanted !== undefined && found?.operation === wanted.operation && found.phase >= wanted.phase;
+}
+
+function runOf(hook: KubeObject): { operation: string; phase: number } | undefined {
+  const [, operation, name] = /^(.*)\/(\w+)$/s.exec(annotationOf(hook, HOOK_RUN) ?? '') ?? [];
+  return operation === undefined ? undefined : { operation, phase: PHASES.findIndex((phase) => phase === name) };
+}
+
+/** Whether an earlier instance makes way for a new one. Otherwise the hook is applied over it. */
+export function replaces(hook: KubeObject, live: KubeObject): boolean {
+  // Helm makes a `pre-install` volume once, while here the hook runs with every sync.
+  if (!isDisposable(live) || (isVolume(hook) && optionOf('Force', hook, []) !== 'true')) return false;
+  // An interrupted run leaves a finished hook behind, whose result must not pass for this run's.
+  const status = healthOf(live)?.status;
+  return (
+    hasDeletePolicy(hook, 'BeforeHookCreation') ||
+    (status === 'Healthy' && hasDeletePolicy(hook, 'HookSucceeded')) ||
+    (status === 'Degraded' && hasDeletePolicy(hook, 'HookFailed'))
+  );
+}
+
+/** No delete policy applies to a Namespace or CRD, since all that it holds would go with it. */
+export function isDisposable(live: KubeObject): boolean {
+  return !isFoundation(live) && keepMarkOf(live, 'Delete', []) === undefined;
 }

@@ -56,6 +56,10 @@ export function isFoundation(object: KubeObject): boolean {
   return kind === NAMESPACE || kind === CRD;
 }
 
+export function isVolume(object: KubeObject): boolean {
+  return ['PersistentVolume', 'PersistentVolumeClaim'].includes(kindOf(object));
+}
+
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 
 export function parseWave(text: string | undefined): number | undefined {

@@ -3,6 +3,7 @@ import { annotationOf, type KubeObject } from '../model/object.ts';
 
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const OWNER = 'davit.dev/owner';
+const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 
 /** An app, as the objects that it owns know it. */
 export interface Owner {
@@ -12,6 +13,8 @@ export interface Owner {
   realm: string;
   /** Finds the app's objects quickly. It proves nothing, since labels get copied. */
   label: { key: string; value: string };
+  /** The `installationID` of the Argo CD whose Applications this realm has taken over, if it had one. */
+  argoInstallation?: string;
   /** Whether another app of this realm no longer exists, so that what it left behind may be adopted. */
   isDefunct?: (app: string) => boolean;
 }
@@ -22,9 +25,10 @@ export function claimOn(object: KubeObject, owner: Owner): Claim {
   const app = trackedApp(object);
   if (app === undefined) return { by: 'nobody' };
   const realm = annotationOf(object, OWNER);
-  if (app === owner.app && (realm === undefined ? succeedsArgoCd(owner) : realm === owner.realm)) return { by: 'us' };
+  const isOurRealm = realm === undefined ? isFromOurArgoCd(object, owner) : realm === owner.realm;
+  if (app === owner.app && isOurRealm) return { by: 'us' };
   if (realm === owner.realm && owner.isDefunct?.(app)) return { by: 'nobody' };
-  return { by: 'another', owner: describeOwner(app, realm) };
+  return { by: 'another', owner: describeOwner(app, object) };
 }
 
 export function isOwnedBy(object: KubeObject, owner: Owner): boolean {
@@ -36,8 +40,8 @@ export function isTracked(object: KubeObject): boolean {
 }
 
 /** An object with no realm was tracked by Argo CD, whose Applications pass to Davit's controller. */
-function succeedsArgoCd({ realm }: Owner): boolean {
-  return realm.startsWith('controller:');
+function isFromOurArgoCd(object: KubeObject, { realm, argoInstallation }: Owner): boolean {
+  return realm.startsWith('controller:') && annotationOf(object, INSTALLATION_ID) === argoInstallation;
 }
 
 /** The app in the object's tracking id, provided that the id names this very object and is not a copy. */
@@ -48,8 +52,10 @@ function trackedApp(object: KubeObject): string | undefined {
   return id === idOfRef({ ...ref, namespace: ref.namespace || (namespace ?? '') }) ? app : undefined;
 }
 
-function describeOwner(app: string, realm: string | undefined): string {
-  if (realm === undefined) return `Argo CD's Application "${app}"`;
+function describeOwner(app: string, object: KubeObject): string {
+  const [realm, installation] = [annotationOf(object, OWNER), annotationOf(object, INSTALLATION_ID)];
+  if (realm === undefined)
+    return `Argo CD's Application "${app}"${installation ? ` of installation ${installation}` : ''}`;
   const [kind, place] = realm.split(':');
   return kind === 'cli'
     ? `the command-line app "${app}" in namespace ${place}`
@@ -66,7 +72,7 @@ export function marked(object: KubeObject, owner: Owner, destinationNamespace: s
 
 export const APPLY_SET_LABEL = 'applyset.kubernetes.io/part-of';
 export const MEMBER_LABEL = 'davit.dev/member';
-const MARKS = new Set([TRACKING_ID, OWNER, APPLY_SET_LABEL, MEMBER_LABEL]);
+const MARKS = new Set([TRACKING_ID, OWNER, INSTALLATION_ID, APPLY_SET_LABEL, MEMBER_LABEL]);
 
 /** The object with the marks of `holder` in place of its own, or with none. */
 export function remarked(object: KubeObject, holder?: KubeObject): KubeObject {

@@ -1,7 +1,8 @@
 // An app on the shared sandbox, driven as the command line drives it.
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import type { ClientOptions, KubeClient } from '../../src/kube/client.ts';
-import type { ApiResource } from '../../src/kube/resource.ts';
+import type { Apis } from '../../src/kube/discovery.ts';
+import { type ApiResource, PODS } from '../../src/kube/resource.ts';
 import { splitApiVersion } from '../../src/model/identity.ts';
 import type { KubeObject, LiveObject } from '../../src/model/object.ts';
 import { superuser } from '../../src/sandbox/credentials.ts';
@@ -101,6 +102,26 @@ export class TestApp {
     await admin.delete(await resourceOf(object), this.#placed(object).metadata, { propagation: 'Background' });
   }
 
+  /** Sets all that a restricted app may do in its namespace, as verbs by `resource` or `resource.group`. */
+  async grant(rights: Record<string, string[]>): Promise<void> {
+    const rules: object[] = Object.entries(rights).map(([name, verbs]) => {
+      const [resource, ...group] = name.split('.');
+      return { apiGroups: [group.join('.')], resources: [resource], verbs };
+    });
+    // A right that only this version of the role has tells when the server has taken it in.
+    const probe = { namespace: this.namespace, name: unique('probe') };
+    rules.push({ apiGroups: [''], resources: ['pods'], verbs: ['get'], resourceNames: [probe.name] });
+    const metadata = { namespace: this.namespace, name: 'deployer' };
+    const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata };
+    const roleRef = { kind: 'Role', name: 'deployer' };
+    for (const each of [
+      { ...rbac, kind: 'Role', rules },
+      { ...rbac, kind: 'RoleBinding', roleRef, subjects: [{ kind: 'User', name: this.user }] },
+    ])
+      await admin.apply(await resourceOf(each), each);
+    await until(async () => (await this.client.get(PODS, probe)) === undefined);
+  }
+
   kubectl(...args: string[]): Promise<string> {
     return kubectl('--namespace', this.namespace, ...args);
   }
@@ -140,10 +161,18 @@ export async function newApp({ name = 'shop', namespace, restricted, ...options 
 
 export async function resourceOf({ apiVersion, kind }: KubeObject): Promise<ApiResource> {
   const { group, version } = splitApiVersion(apiVersion);
-  const known = (await admin.discovery.current()).find({ group, kind }, version);
-  if (known) return known;
-  await expect.poll(async () => (await admin.discovery.refresh()).find({ group, kind }, version)).toBeDefined();
-  return resourceOf({ apiVersion, kind, metadata: { name: '' } });
+  const find = (apis: Apis) => apis.find({ group, kind }, version);
+  return find(await admin.discovery.current()) ?? until(async () => find(await admin.discovery.refresh()));
+}
+
+/** Polls until the answer is truthy. `expect.poll` loses track of its test when tests run concurrently. */
+export function until<Value>(probe: () => Value | Promise<Value>): Promise<Exclude<Value, undefined | false>> {
+  const attempt = async () => {
+    const value = await probe();
+    if (!value) throw new Error(`Still waiting for ${String(probe)}`);
+    return value as Exclude<Value, undefined | false>;
+  };
+  return vi.waitFor(attempt, { timeout: 45_000, interval: 50 });
 }
 
 /** What a plan would do, by `Kind/name`. */

@@ -1,5 +1,6 @@
+import { groupBy } from '../../model/collections.ts';
 import { kindOf } from '../../model/identity.ts';
-import { dig, isJsonObject, type JsonObject } from '../../model/json.ts';
+import { isJsonObject, type JsonObject, stringifyJson } from '../../model/json.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
 
@@ -57,39 +58,59 @@ function secretEntries(field: string, values: unknown): [string, string][] {
   });
 }
 
-/** Finds pod specs at any depth, so that it covers CronJobs and custom workloads too. Shares what it leaves alone. */
+/** Finds pod specs in maps at any depth, so that it covers CronJobs and custom workloads too. */
 function withoutRepeats(value: unknown): unknown {
   if (!isJsonObject(value)) return value;
+  if (Array.isArray(value.containers)) return withLists(value, POD_LISTS);
   let result = value;
   for (const [key, item] of Object.entries(value)) {
-    const isContainers = (key === 'containers' || key === 'initContainers') && Array.isArray(item);
-    const next = isContainers ? item.map(containerWithoutRepeats) : withoutRepeats(item);
+    const next = withoutRepeats(item);
     if (next !== item) result = { ...result, [key]: next };
   }
   return result;
 }
 
-function containerWithoutRepeats(container: unknown): unknown {
-  if (!isJsonObject(container)) return container;
-  const result: JsonObject = { ...container };
-  if (Array.isArray(container.env)) result.env = lastOfEachName(container.env);
-  if (Array.isArray(container.ports))
-    result.ports = [...new Map(container.ports.map((port) => [JSON.stringify(port), port])).values()];
+type Rewrites = Record<string, (items: JsonObject[]) => unknown[]>;
+
+const CONTAINER_LISTS: Rewrites = { env: lastOfEachName, ports: distinct };
+const POD_LISTS: Rewrites = {
+  containers: (containers) => containers.map((container) => withLists(container, CONTAINER_LISTS)),
+  initContainers: (containers) => containers.map((container) => withLists(container, CONTAINER_LISTS)),
+  imagePullSecrets: distinct,
+  hostAliases: oneForEachAddress,
+};
+
+/** A custom resource may use the same field names for lists of another shape, which are left alone. */
+function withLists(holder: JsonObject, rewrites: Rewrites): JsonObject {
+  const result = { ...holder };
+  for (const [field, rewrite] of Object.entries(rewrites)) {
+    const items = holder[field];
+    if (Array.isArray(items) && items.every(isJsonObject)) result[field] = rewrite(items);
+  }
   return result;
 }
 
+function distinct(items: JsonObject[]): JsonObject[] {
+  return [...new Map(items.map((item) => [stringifyJson(item), item])).values()];
+}
+
+function oneForEachAddress(aliases: JsonObject[]): JsonObject[] {
+  return [...groupBy(aliases, (alias) => alias.ip ?? alias).values()].flatMap((same) =>
+    same.length === 1 ? same : { ...same[0], hostnames: same.flatMap(({ hostnames }) => hostnames ?? []) },
+  );
+}
+
 /** The last value of a repeated variable is the one that the container gets. */
-function lastOfEachName(env: unknown[]): unknown[] {
-  const lastIndex = new Map(env.map((entry, index) => [dig(entry, 'name'), index]));
-  if (lastIndex.size === env.length) return env;
-  return env.filter((entry, index) => {
-    const name = dig(entry, 'name');
+function lastOfEachName(env: JsonObject[]): JsonObject[] {
+  const lastIndex = new Map(env.map(({ name }, index) => [name, index]));
+  return env.filter(({ name }, index) => {
+    if (typeof name !== 'string') return true;
     const last = lastIndex.get(name) ?? index;
-    const reference = `$(${String(name)})`;
-    if (env.slice(index + 1, last + 1).some((later) => String(dig(later, 'value')).includes(reference))) {
+    const reference = `$(${name})`;
+    if (env.slice(index + 1, last + 1).some(({ value }) => typeof value === 'string' && value.includes(reference))) {
       throw new Problem({
         reason: 'InvalidManifest',
-        message: `env has ${String(name)} twice, and ${reference} reads the earlier value. Server-side apply takes each name once.`,
+        message: `env has ${name} twice, and ${reference} reads the earlier value. Server-side apply takes each name once.`,
         fix: 'Give the earlier variable another name.',
       });
     }

@@ -1,9 +1,9 @@
 import type { Apis } from '../../kube/discovery.ts';
 import type { ApiResource } from '../../kube/resource.ts';
-import { describeObject, idOf, type ObjectId } from '../../model/identity.ts';
+import { describeObject, idOf, idOfRef, type ObjectId, refOf } from '../../model/identity.ts';
 import { annotationOf, describeOrigin, type KubeObject, type Manifest } from '../../model/object.ts';
 import { explain, type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
-import { HOOK, hookPhasesOf, type Phase, PHASES } from '../hooks.ts';
+import { HOOK, hookPhasesOf, isHook, type Phase, PHASES } from '../hooks.ts';
 import { parseWave, SYNC_WAVE, waveOf } from '../order.ts';
 import { marked, type Owner } from '../ownership.ts';
 import { listAnnotation, SYNC_OPTIONS, unsupportedOptions } from '../sync-options.ts';
@@ -28,6 +28,8 @@ export interface Destination {
   /** Completes the name of a hook that has only `generateName`. */
   hookSuffix: (phase: Phase) => string;
 }
+
+const LONGEST_JOB_NAME = 63;
 
 /** Throws all faults of a render together. */
 export function prepareTargets(manifests: readonly Manifest[], destination: Destination): Target[] {
@@ -69,14 +71,7 @@ function place(
   hookPhase: Phase | undefined,
 ): KubeObject {
   const { name: given, generateName, namespace, ...metadata } = object.metadata;
-  if (!given && !hookPhase) {
-    throw new Problem({
-      reason: 'InvalidManifest',
-      message: 'It has metadata.generateName but no name, so each apply would make one more.',
-      fix: `Give it a metadata.name, or make it a hook with the annotation ${HOOK}.`,
-    });
-  }
-  const name = given || `${generateName}${hookPhase && destination.hookSuffix(hookPhase)}`;
+  const name = given || generatedName(generateName ?? '', hookPhase && destination.hookSuffix(hookPhase));
   const address = resource.namespaced ? { name, namespace: namespace || destination.namespace } : { name };
   if (address.namespace === '') {
     throw new Problem({
@@ -86,6 +81,23 @@ function place(
     });
   }
   return marked({ ...object, metadata: { ...address, ...metadata } }, destination.owner, destination.namespace);
+}
+
+function generatedName(prefix: string, suffix: string | undefined): string {
+  if (suffix !== undefined) return prefix.slice(0, LONGEST_JOB_NAME - suffix.length) + suffix;
+  throw new Problem({
+    reason: 'InvalidManifest',
+    message: 'It has metadata.generateName but no name, so each apply would make one more.',
+    fix: `Give it a metadata.name, or make it a hook with the annotation ${HOOK}.`,
+  });
+}
+
+/** The ids that the render's hooks may have, those that never run included. Their kinds need not be known. */
+export function hookIdsOf(manifests: readonly Manifest[], defaultNamespace: string): Set<ObjectId> {
+  const refs = manifests.filter(({ object }) => isHook(object)).map(({ object }) => refOf(object));
+  return new Set(
+    refs.flatMap((ref) => ['', ref.namespace || defaultNamespace].map((namespace) => idOfRef({ ...ref, namespace }))),
+  );
 }
 
 function duplicatesAmong(targets: readonly Target[]): Explanation[] {

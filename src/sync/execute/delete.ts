@@ -8,7 +8,7 @@ import type { Run } from './run.ts';
 export type Deletion = { state: 'gone' | 'terminating' } | { state: 'kept'; why: Explanation };
 
 export const CONFLICT_ATTEMPTS = 10;
-const PROPAGATIONS = { foreground: 'Foreground', background: 'Background', orphan: 'Orphan' } as const;
+const PROPAGATIONS = { foreground: 'Foreground', orphan: 'Orphan' } as const;
 
 /**
  * The only way in which a sync deletes. The request holds for exactly the version that `veto` saw. If the object has
@@ -17,10 +17,12 @@ const PROPAGATIONS = { foreground: 'Foreground', background: 'Background', orpha
 export async function deleteGuarded(
   { resource, live: planned }: Found,
   veto: (live: LiveObject) => Explanation | undefined,
-  { context: { client, signal }, policy }: Run,
+  run: Run,
 ): Promise<Deletion> {
-  const asked = optionOf('PrunePropagationPolicy', undefined, policy.options);
-  const propagation = asked === 'foreground' || asked === 'orphan' ? PROPAGATIONS[asked] : PROPAGATIONS.background;
+  const { client, signal } = run.context;
+  const asked = optionOf('PrunePropagationPolicy', undefined, run.policy.options);
+  const propagation = asked === 'foreground' || asked === 'orphan' ? PROPAGATIONS[asked] : 'Background';
+  run.hasWritten = true;
   let live: LiveObject | undefined = planned;
   for (let attempt = 1; live; attempt++) {
     const why = live.metadata.uid === planned.metadata.uid ? veto(live) : REPLACED;

@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import type { Health } from '../../health/verdict.ts';
 import type { ApiResource } from '../../kube/resource.ts';
 import { type ObjectId, type ObjectRef, refOf } from '../../model/identity.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
+import type { SyncContext } from '../context.ts';
 import type { Phase } from '../hooks.ts';
 import type { Checker } from '../plan/dry-run.ts';
-import type { Plan, Removal } from '../plan/plan.ts';
+import { deletionsOf, type Found, type Hold, type Plan, type Removal } from '../plan/plan.ts';
+import { inWaves, type Wave } from '../plan/waves.ts';
 
 export type Result =
   'created' | 'updated' | 'adopted' | 'recreated' | 'unchanged' | 'deleted' | 'kept' | 'held' | 'failed';
@@ -29,19 +32,51 @@ export type Progress =
   /** Sent when the list changes, and empty when the wait is over. */
   | { type: 'waiting'; pending: Pending[] };
 
+export interface ExecuteOptions {
+  /** Also wait for the last wave to be healthy and the last deletions to end. Earlier ones are always awaited. */
+  wait: boolean;
+  hooks: boolean;
+  /** A person has approved the plan's hold. */
+  approved: boolean;
+  /** Limits the run to some of the plan's objects. */
+  only?: (id: ObjectId) => boolean;
+  /** Names the operation. A run with the same id resumes it, and repeats no hook, not even one that failed. */
+  operationId?: string;
+  onProgress?: (progress: Progress) => void;
+}
+
 /** The state that the steps of one execution share. */
-export interface Run extends Checker {
-  /** Names the operation. A run with the same id resumes it, and repeats no hook. */
-  id: string;
+export interface Run extends Checker, Pick<ExecuteOptions, 'wait' | 'onProgress'> {
+  operationId: string;
   plan: Plan;
-  /** Those that this run may carry out. */
+  // The part of the plan that this run carries out.
+  waves: readonly Wave[];
+  removals: readonly Removal[];
+  /** The plan's hold, unless it is approved. */
+  hold: Hold | undefined;
   deletions: readonly Removal[];
-  /** Confirmed deleted, or released. Only these may leave the inventory. */
-  gone: Set<ObjectId>;
+
+  /** The hooks that it has started or resumed. */
+  hooks: Map<ObjectId, Found>;
+  /** The removals that it has dealt with. Only those that are `gone`, deleted or released, may leave the inventory. */
+  removed: Map<ObjectId, 'gone' | 'terminating' | 'kept'>;
   /** Once something is written, the plan's dry runs no longer vouch for later waves. */
   hasWritten: boolean;
   outcomes: Outcome[];
-  onProgress?: (progress: Progress) => void;
+}
+
+export function startRun(plan: Plan, context: SyncContext, options: ExecuteOptions): Run {
+  const { only = () => true, operationId = randomUUID(), wait, onProgress } = options;
+  const { policy, redactor } = plan;
+  const changes = plan.changes.filter(({ target }) => only(target.id) && (options.hooks || !target.hook));
+  // Deleting an app also removes its hooks, but those that run on the way must first have their turn.
+  const toRun = new Set(changes.map(({ target }) => target.id));
+  const removals = plan.removals.filter(({ id }) => only(id) && !toRun.has(id));
+  const hold = options.approved ? undefined : plan.hold;
+  const deletions = hold ? [] : deletionsOf({ policy, removals });
+  const progress = { hooks: new Map(), removed: new Map(), hasWritten: false, outcomes: [] };
+  const work = { plan, waves: inWaves(changes), removals, hold, deletions };
+  return { context, policy, redactor, operationId, wait, onProgress, ...work, ...progress };
 }
 
 export function report(
@@ -52,4 +87,9 @@ export function report(
   const outcome = { ...refOf(object), version: resource.version, ...details };
   run.outcomes.push(outcome);
   run.onProgress?.({ type: 'outcome', outcome });
+}
+
+export function noteGone({ removed, context }: Run, { id, resource, live }: Found): void {
+  removed.set(id, 'gone');
+  context.onDelete?.(resource, live);
 }

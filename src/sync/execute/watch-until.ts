@@ -3,7 +3,7 @@ import type { Health } from '../../health/verdict.ts';
 import { groupBy } from '../../model/collections.ts';
 import { describeRef, formatKind, idOf, type ObjectId, refOf } from '../../model/identity.ts';
 import type { LiveObject } from '../../model/object.ts';
-import { explain, type Explanation, Problem } from '../../model/problem.ts';
+import { explain, Problem } from '../../model/problem.ts';
 import { memberSelector } from '../ownership.ts';
 import type { Found } from '../plan/plan.ts';
 import { PodWatcher } from '../pod-watcher.ts';
@@ -52,7 +52,7 @@ export async function watchUntil(objects: readonly Found[], judge: Judge, run: R
       ({ resource, live }) => `${formatKind(resource)}/${resource.version}/${live.metadata.namespace}`,
     );
     await Promise.all([...groups.values()].map((group) => follow(group, see, signal, run)));
-    if (pending.size > 0) throw stillWaiting(explain(run.context.signal.reason), describe());
+    if (pending.size > 0) throw stillWaiting(describe(), run);
   } finally {
     finished.abort();
     clearInterval(ticker);
@@ -72,15 +72,14 @@ async function follow(
   if (!first) return;
   const { name, namespace } = first.live.metadata;
   const areMembers = group.every(({ live }) => live.metadata.labels?.[owner.label.key] === owner.label.value);
+  const labelSelector = areMembers ? memberSelector(owner) : undefined;
   const filter =
-    group.length === 1 && /^[\w.-]+$/.test(name)
-      ? { fieldSelector: `metadata.name=${name}` }
-      : areMembers
-        ? { labelSelector: memberSelector(owner) }
-        : {};
+    group.length === 1 && /^[\w.-]+$/.test(name) ? { fieldSelector: `metadata.name=${name}` } : { labelSelector };
   for await (const event of client.watch(first.resource, { namespace, ...filter, signal })) {
     if (event.type === 'failing') {
       if (event.why.reason === 'Forbidden') throw new Problem(event.why);
+      // The kind's CRD has been deleted, which waits until its last object is gone.
+      if (event.why.reason === 'NotFound') for (const { id } of group) see(id, undefined, false);
     } else if (event.type === 'listed') {
       const listed = new Map(event.objects.map((object) => [idOf(object), object]));
       for (const { id } of group) see(id, listed.get(id), listed.has(id));
@@ -88,7 +87,9 @@ async function follow(
   }
 }
 
-function stillWaiting(stop: Explanation, pending: readonly Pending[]): Problem {
+/** Why a run was stopped, and what it was waiting for. */
+export function stillWaiting(pending: readonly Pending[], { context }: Run): Problem {
+  const stop = explain(context.signal.reason);
   const named = pending
     .slice(0, MOST_NAMED)
     .map(({ ref, health }) => `${describeRef(ref)} (${health.message || health.status})`);

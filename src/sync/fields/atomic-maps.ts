@@ -12,8 +12,9 @@ export const MAP_KEYS = 'davit.dev/map-keys';
 
 type Note = [path: FieldPath, keys: string[]];
 
-/** Noted from the start, since Argo Rollouts takes this map over before Davit's next write. */
+/** Noted from the start, since a controller may take them over before Davit's next write, as Argo Rollouts does. */
 const SERVICE_SELECTOR: FieldPath = ['f:spec', 'f:selector'];
+const NODE_SELECTOR: FieldPath = ['f:spec', 'f:template', 'f:spec', 'f:nodeSelector'];
 /** Survives even a person's edit of the same map, after which the other keys can no longer be told apart. */
 const ROLLOUTS_HASH = 'rollouts-pod-template-hash';
 
@@ -21,7 +22,7 @@ export function withControllersKeys(desired: KubeObject, live: LiveObject | unde
   const noted = live ? readNotes(live) : [];
   const paths = new Map(
     [
-      ...(kindOf(desired) === 'Service' ? [SERVICE_SELECTOR] : []),
+      kindOf(desired) === 'Service' ? SERVICE_SELECTOR : NODE_SELECTOR,
       ...noted.map(([path]) => path),
       ...(live ? mapsHeldByControllers(live) : []),
     ].map((path) => [path.join(), path]),

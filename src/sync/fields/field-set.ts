@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dig, isJsonObject, parseJson } from '../../model/json.ts';
-import type { FieldSet } from '../../model/object.ts';
+import { dig, isJsonObject, type JsonObject, parseJson } from '../../model/json.ts';
+import type { FieldSet, ManagedFieldsEntry } from '../../model/object.ts';
 
 /** Steps of a FieldSet, from the root of an object to one field or list item. */
 export type FieldPath = readonly string[];
@@ -22,6 +22,37 @@ export function setOf(paths: readonly FieldPath[]): FieldSet {
 /** The part of a set at or beneath a path. */
 export function nodeAt(set: FieldSet | undefined, path: FieldPath): FieldSet | undefined {
   return path.reduce((node, step) => node?.[step], set);
+}
+
+export function isWithin(path: FieldPath, block: FieldPath): boolean {
+  return block.every((step, index) => step === path[index]);
+}
+
+export function isListItem(step: string): boolean {
+  return step.startsWith('k:') || step.startsWith('v:');
+}
+
+/**
+ * What the server removes when the owner of `paths` applies `desired`: the outermost places that it no longer
+ * declares and that no other manager holds. Owning a field holds the maps above it, but not the list items.
+ */
+export function droppedBy(
+  desired: unknown,
+  paths: readonly FieldPath[],
+  others: readonly ManagedFieldsEntry[],
+): FieldPath[] {
+  const isHeld = (path: FieldPath): boolean =>
+    others.some(({ fieldsV1 }) => {
+      const node = nodeAt(fieldsV1, path);
+      return node && (!isListItem(path.at(-1) ?? '') || '.' in node || Object.keys(node).length === 0);
+    });
+  const search = (set: FieldSet, above: FieldPath): FieldPath[] =>
+    Object.entries(set).flatMap(([step, below]) => {
+      if (step === '.') return [];
+      const path = [...above, step];
+      return valueAt(desired, path) === undefined && !isHeld(path) ? [path] : search(below, path);
+    });
+  return search(setOf(paths), []);
 }
 
 /** Tells the list item that a `k:` or `v:` step stands for. A manifest may leave a part of the key to its default. */
@@ -51,7 +82,12 @@ export function withValueAt<Value>(value: Value, [step, ...rest]: FieldPath, rep
     const index = value.indexOf(current);
     return (next === undefined ? value.toSpliced(index, 1) : value.with(index, next)) as Value;
   }
-  return { ...value, [step.slice(2)]: next };
+  const { [step.slice(2)]: _old, ...others } = value as JsonObject;
+  return (next === undefined ? others : { ...value, [step.slice(2)]: next }) as Value;
+}
+
+export function without<Value>(value: Value, paths: readonly FieldPath[]): Value {
+  return paths.reduce((rest, path) => withValueAt(rest, path, undefined), value);
 }
 
 /** `.name`, or `["a.b/c"]` for a key that would read as several. */

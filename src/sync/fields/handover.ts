@@ -1,7 +1,7 @@
-import type { KubeObject, LiveObject, ManagedFieldsEntry } from '../../model/object.ts';
+import type { FieldSet, KubeObject, LiveObject, ManagedFieldsEntry } from '../../model/object.ts';
 import { KEEP_ANNOTATIONS } from '../keep-marks.ts';
-import { type FieldPath, nodeAt, pathsOf, setOf, valueAt } from './field-set.ts';
-import { DAVIT, entriesOf, KEPT, type Role, roleOf } from './managers.ts';
+import { droppedBy, type FieldPath, isListItem, isWithin, nodeAt, pathsOf, setOf, valueAt } from './field-set.ts';
+import { DAVIT, entriesOf, KEPT, roleOf } from './managers.ts';
 
 /**
  * Server-side apply removes only fields that Davit alone owns. So before it applies, Davit takes over the fields of
@@ -13,6 +13,43 @@ export interface Handover {
   strays: FieldPath[];
   /** Fields that people added before adoption. They stay. */
   kept: FieldPath[];
+}
+
+/** What becomes of a field: Davit takes it, it is set aside as kept, or it is left with its manager. */
+type Fate = 'taken' | 'kept' | 'left';
+
+export function planHandover(desired: KubeObject, live: LiveObject, adopting: boolean): Handover | undefined {
+  const givers = entriesOf(live, 'deployer', 'person', 'kept');
+  const displaced = displacedDefaults(desired, live);
+  if (givers.length === 0 && displaced.length === 0) return undefined;
+
+  const ours = entriesOf(live, 'davit')[0]?.fieldsV1;
+  const fateOf = (entry: ManagedFieldsEntry, path: FieldPath): Fate => {
+    if (path[0] === 'f:status') return 'left';
+    if (valueAt(desired, path) !== undefined || displaced.some((block) => isWithin(path, block))) return 'taken';
+    if (roleOf(entry) !== 'deployer' && isControl(path, live)) return 'left';
+    const isKept = roleOf(entry) === 'kept' || (adopting && isSetByHand(entry, path));
+    return isKept && !nodeAt(ours, path) ? 'kept' : 'taken';
+  };
+  const pathsWith = (fate: Fate, entry: ManagedFieldsEntry): FieldPath[] =>
+    pathsOf(entry.fieldsV1).filter((path) => fateOf(entry, path) === fate);
+
+  const taken = [...displaced, ...givers.flatMap((entry) => pathsWith('taken', entry))];
+  const kept = givers.flatMap((entry) => pathsWith('kept', entry));
+  if (taken.length === 0 && (!adopting || kept.length === 0)) return undefined;
+
+  const others = [
+    ...entriesOf(live, 'controller'),
+    ...givers.map((entry) => ({ ...entry, fieldsV1: setOf(pathsWith('left', entry)) })),
+    entryFor(KEPT, live, setOf(kept)),
+  ].filter(({ fieldsV1 = {} }) => Object.keys(fieldsV1).length > 0);
+  const strays = droppedBy(desired, taken, others);
+  const staying = kept.filter((path) => !strays.some((stray) => isWithin(path, stray)));
+  return {
+    managedFields: [entryFor(DAVIT, live, setOf([...pathsOf(ours), ...taken])), ...others],
+    strays,
+    kept: adopting ? briefly(setOf(staying)) : [],
+  };
 }
 
 /** Annotations by which people steer a workload, Davit or Argo CD. Setting one is a request, not drift. */
@@ -28,38 +65,31 @@ function isControl(path: FieldPath, live: LiveObject): boolean {
   return KEEP_ANNOTATIONS.has(key) || CONTROL_ANNOTATIONS.some((pattern) => pattern.test(key));
 }
 
-export function planHandover(desired: KubeObject, live: LiveObject, adopting: boolean): Handover | undefined {
-  const givers = entriesOf(live, 'deployer', 'person', 'kept');
-  if (givers.length === 0) return undefined;
-  const ours = entriesOf(live, 'davit')[0]?.fieldsV1;
-  const isDeclared = (path: FieldPath): boolean => valueAt(desired, path) !== undefined;
-  const keeps = (role: Role, path: FieldPath): boolean =>
-    (role === 'kept' || (role === 'person' && adopting)) && !isDeclared(path) && !nodeAt(ours, path);
-
-  const taken: FieldPath[] = [];
-  const kept: FieldPath[] = [];
-  const others = entriesOf(live, 'controller');
-  for (const entry of givers) {
-    const left: FieldPath[] = [];
-    for (const path of pathsOf(entry.fieldsV1)) {
-      const isLeft = isControl(path, live) && !isDeclared(path) && roleOf(entry) !== 'deployer';
-      if (isLeft || path[0] === 'f:status') left.push(path);
-      else (keeps(roleOf(entry), path) ? kept : taken).push(path);
-    }
-    if (left.length > 0) others.push({ ...entry, fieldsV1: setOf(left) });
-  }
-  if (taken.length === 0 && (!adopting || kept.length === 0)) return undefined;
-
-  if (kept.length > 0) others.push(entryFor(KEPT, live, kept));
-  const isHeldByOthers = (path: FieldPath): boolean => others.some((entry) => nodeAt(entry.fieldsV1, path));
-  return {
-    managedFields: [entryFor(DAVIT, live, [...pathsOf(ours), ...taken]), ...others],
-    strays: taken.filter((path) => !isDeclared(path) && !isHeldByOthers(path)),
-    kept: adopting ? kept : [],
-  };
+/** `kubectl create` mostly deploys a manifest, but the values given to `kubectl create secret` may exist nowhere else. */
+function isSetByHand(entry: ManagedFieldsEntry, [field]: FieldPath): boolean {
+  const isData = field === 'f:data' || field === 'f:binaryData';
+  return roleOf(entry) === 'person' || (entry.manager === 'kubectl-create' && isData);
 }
 
-function entryFor(manager: string, { apiVersion }: LiveObject, paths: readonly FieldPath[]): ManagedFieldsEntry {
-  const operation = manager === DAVIT ? 'Apply' : 'Update';
-  return { manager, operation, apiVersion, fieldsType: 'FieldsV1', fieldsV1: setOf(paths) };
+/** The server fills in `rollingUpdate` with no owner, and then refuses to let the strategy change while it is there. */
+function displacedDefaults(desired: KubeObject, live: LiveObject): FieldPath[] {
+  if (desired.apiVersion !== 'apps/v1') return [];
+  return ['f:strategy', 'f:updateStrategy'].flatMap((strategy) => {
+    const type = valueAt(desired, ['f:spec', strategy, 'f:type']) ?? 'RollingUpdate';
+    const path = ['f:spec', strategy, 'f:rollingUpdate'];
+    return type !== 'RollingUpdate' && valueAt(live, path) !== undefined ? [path] : [];
+  });
+}
+
+/** As a person would name them: an added container, and not each of its fields. */
+function briefly(set: FieldSet, above: FieldPath = []): FieldPath[] {
+  return Object.entries(set).flatMap(([step, below]) => {
+    if (step === '.') return [];
+    const isWhole = Object.keys(below).length === 0 || (isListItem(step) && '.' in below);
+    return isWhole ? [[...above, step]] : briefly(below, [...above, step]);
+  });
+}
+
+function entryFor(manager: string, { apiVersion }: LiveObject, fieldsV1: FieldSet): ManagedFieldsEntry {
+  return { manager, operation: manager === DAVIT ? 'Apply' : 'Update', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
 }

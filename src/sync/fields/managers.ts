@@ -8,6 +8,7 @@ export const KEPT = 'davit-kept';
 const DEPLOYERS = new Set([
   'kubectl-client-side-apply',
   'kubectl-last-applied',
+  'kubectl-create',
   'helm',
   'argocd-controller',
   'argocd-application-controller',
@@ -15,7 +16,7 @@ const DEPLOYERS = new Set([
   'helm-controller',
 ]);
 /** The API server names a manager after the client's user agent. `Mozilla` is any dashboard in a browser. */
-const PERSON = /^(kubectl(-.+|\.exe)?|oc|k9s|Mozilla|argocd-server|before-first-apply)$/;
+const PERSON = /^(kubectl(-.+|\.exe)?|oc|k9s|Mozilla|argocd-server)$/;
 
 export type Role = 'davit' | 'kept' | 'deployer' | 'person' | 'controller';
 
@@ -23,7 +24,8 @@ export function roleOf({ manager, operation, subresource }: ManagedFieldsEntry):
   // Scaling and status are a controller's work even when a person does it. Where Git sets the field, Git still wins.
   if (subresource) return 'controller';
   if (manager === DAVIT) return operation === 'Apply' ? 'davit' : 'deployer';
-  if (manager === KEPT) return 'kept';
+  // The server gives this name to all that an object had before its fields were tracked, such as a restored one.
+  if (manager === KEPT || manager === 'before-first-apply') return 'kept';
   if (DEPLOYERS.has(manager) || (manager === 'kubectl' && operation === 'Apply')) return 'deployer';
   return PERSON.test(manager) ? 'person' : 'controller';
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import manifest from '../../../package.json' with { type: 'json' };
 import { hasCode } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
@@ -7,7 +7,7 @@ import { describeRef, type ObjectRef } from '../../model/identity.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
 import { APPLY_SET_LABEL, type Owner } from '../ownership.ts';
-import type { Inventory, InventoryRecord } from './inventory.ts';
+import { type Inventory, type InventoryRecord, isSameRecord, unionOf } from './inventory.ts';
 
 const ID = 'applyset.kubernetes.io/id';
 const TOOLING = 'applyset.kubernetes.io/tooling';
@@ -17,12 +17,19 @@ const FORMAT = 'davit.dev/inventory-format';
 const SOURCE = 'davit.dev/source';
 const TOOL = 'davit.dev/renderer';
 const MASS_DELETION = 'davit.dev/mass-deletion-pending';
+/** Makes each save a change, which a run that read the inventory earlier then conflicts with. */
+const SAVE_ID = 'davit.dev/save-id';
 
+const WIDENING_ATTEMPTS = 5;
 const VALID_NAME = /^[a-z0-9]([a-z0-9.-]{0,198}[a-z0-9])?$/;
 
 export interface AppAddress {
   name: string;
   namespace: string;
+}
+
+export function isInventory(object: KubeObject): boolean {
+  return annotationOf(object, TOOLING)?.startsWith('davit/') ?? false;
 }
 
 /** A command-line app's inventory: the ConfigMap `davit-<app>`, as an ApplySet parent (KEP-3659). */
@@ -33,6 +40,7 @@ export class ApplySet implements Inventory {
   readonly #client: KubeClient;
   #parent: LiveObject | undefined;
   #source: string | undefined;
+  #hasSaved = false;
 
   private constructor(client: KubeClient, { name, namespace }: AppAddress) {
     this.#client = client;
@@ -81,17 +89,35 @@ export class ApplySet implements Inventory {
     this.#source = source;
   }
 
-  async save(record: InventoryRecord): Promise<void> {
-    const parent = this.#parentFor(record);
-    const stored = this.#parent;
-    const keys = [KINDS, NAMESPACES, SOURCE, TOOL, MASS_DELETION];
-    if (stored && keys.every((key) => annotationOf(stored, key) === annotationOf(parent, key))) return;
+  async save(record: InventoryRecord, { fence } = { fence: false }): Promise<void> {
+    const asStored = { ...record, ...unionOf(record, { kinds: [], namespaces: [this.home.namespace] }) };
+    if (!fence && isSameRecord(asStored, this.record) && (this.#source ?? this.source) === this.source) return;
     try {
-      this.#parent = await (stored
-        ? this.#client.update(CONFIG_MAPS, parent)
-        : this.#client.create(CONFIG_MAPS, parent));
+      await this.#store(record);
     } catch (error) {
+      if (this.#hasSaved && hasCode(error, 404, 409)) await this.#widenTo(record);
       throw this.#explained(error);
+    }
+    this.#hasSaved = true;
+  }
+
+  async #store(record: InventoryRecord): Promise<void> {
+    const parent = this.#parentFor(record);
+    this.#parent = await (this.#parent
+      ? this.#client.update(CONFIG_MAPS, parent)
+      : this.#client.create(CONFIG_MAPS, parent));
+  }
+
+  /** The other run may have narrowed the record, not having seen the objects that this one has made since. */
+  async #widenTo(record: InventoryRecord): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      this.#parent = await this.#client.get(CONFIG_MAPS, this.home);
+      this.#checkParent();
+      try {
+        return await this.#store({ ...(this.record ?? record), ...unionOf(record, this.record) });
+      } catch (error) {
+        if (!hasCode(error, 409) || attempt === WIDENING_ATTEMPTS) throw this.#explained(error);
+      }
     }
   }
 
@@ -110,6 +136,7 @@ export class ApplySet implements Inventory {
     const annotations = {
       ...others,
       [FORMAT]: '1',
+      [SAVE_ID]: randomUUID(),
       [TOOLING]: `davit/v${manifest.version}`,
       [KINDS]: record.kinds.join(','),
       [NAMESPACES]: record.namespaces.filter((other) => other !== namespace).join(','),
@@ -128,10 +155,7 @@ export class ApplySet implements Inventory {
   #checkParent(): void {
     const parent = this.#parent;
     if (!parent) return;
-    if (
-      parent.metadata.labels?.[ID] !== this.owner.label.value ||
-      !annotationOf(parent, TOOLING)?.startsWith('davit/')
-    ) {
+    if (parent.metadata.labels?.[ID] !== this.owner.label.value || !isInventory(parent)) {
       throw new Problem({
         reason: 'NotAnInventory',
         message: `${describeRef(this.home)} exists, but is not an inventory that Davit made.`,

@@ -22,8 +22,11 @@ export interface Inventory {
   readonly remembered: readonly ObjectRef[];
   /** The object that holds the record, if it is on the app's own cluster. */
   readonly home?: ObjectRef;
-  /** Resolves only once the record is stored. */
-  save(record: InventoryRecord): Promise<void>;
+  /**
+   * Resolves only once the record is stored. A run that writes objects saves with `fence`, before and after them.
+   * Where runs can overlap, such a save must fail if another run has saved since, even with the record unchanged.
+   */
+  save(record: InventoryRecord, options?: { fence: boolean }): Promise<void>;
 }
 
 export function scopeOf(objects: readonly KubeObject[]): Scope {

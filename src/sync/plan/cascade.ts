@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../../kube/api-error.ts';
 import type { Apis } from '../../kube/discovery.ts';
 import type { ApiResource } from '../../kube/resource.ts';
 import { formatKind, idOf, idOfRef, kindOf, splitApiVersion } from '../../model/identity.ts';
@@ -21,30 +23,39 @@ export interface Content {
 
 const RECORDS_OF_THE_PAST = new Set(['Event', 'Event.events.k8s.io']);
 
+/** Discovery goes on naming a kind for a moment after its CRD is deleted. */
+const REREAD_DELAYS_MS = [100, 500];
+
 /** Reads with no filter and no cache: the objects that matter most here are those that Davit does not manage. */
 export async function contentsOf(foundation: LiveObject, occasion: Occasion, context: SyncContext): Promise<Contents> {
-  const { client, inventory, signal } = context;
-  try {
-    const apis = await client.discovery.refresh(signal);
-    const namespace = kindOf(foundation) === NAMESPACE ? foundation.metadata.name : undefined;
-    const resources = namespace === undefined ? definedResources(foundation, apis) : namespacedResources(apis);
-    const lists = await inParallel(resources, (resource) =>
-      client.list(resource, { namespace, metadataOnly: true, signal }),
-    );
-    const inventoryId = occasion === 'Delete' && inventory.home ? idOfRef(inventory.home) : undefined;
-    const isNamespaced = ({ apiVersion, kind }: OwnerReference): boolean =>
-      apis.find({ group: splitApiVersion(apiVersion).group, kind })?.namespaced ?? false;
-    const objects = lists.flat().filter((object) => idOf(object) !== inventoryId);
-    return {
-      objects: objects.map((object) => {
-        const owners = object.metadata.ownerReferences ?? [];
-        return { object, followsOwner: namespace !== undefined && owners.length > 0 && owners.every(isNamespaced) };
-      }),
-    };
-  } catch (error) {
-    signal.throwIfAborted();
-    return { unreadable: explain(error).message };
+  const inventoryId = occasion === 'Delete' && context.inventory.home ? idOfRef(context.inventory.home) : undefined;
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return {
+        objects: (await readContents(foundation, context)).filter(({ object }) => idOf(object) !== inventoryId),
+      };
+    } catch (error) {
+      context.signal.throwIfAborted();
+      const delay = REREAD_DELAYS_MS[attempt];
+      if (!hasCode(error, 404) || delay === undefined) return { unreadable: explain(error).message };
+      await sleep(delay);
+    }
   }
+}
+
+async function readContents(foundation: LiveObject, { client, signal }: SyncContext): Promise<Content[]> {
+  const apis = await client.discovery.refresh(signal);
+  const namespace = kindOf(foundation) === NAMESPACE ? foundation.metadata.name : undefined;
+  const resources = namespace === undefined ? definedResources(foundation, apis) : namespacedResources(apis);
+  const lists = await inParallel(resources, (resource) =>
+    client.list(resource, { namespace, metadataOnly: true, signal }),
+  );
+  const isNamespaced = ({ apiVersion, kind }: OwnerReference): boolean =>
+    apis.find({ group: splitApiVersion(apiVersion).group, kind })?.namespaced ?? false;
+  return lists.flat().map((object) => {
+    const owners = object.metadata.ownerReferences ?? [];
+    return { object, followsOwner: namespace !== undefined && owners.length > 0 && owners.every(isNamespaced) };
+  });
 }
 
 function namespacedResources(apis: Apis): ApiResource[] {

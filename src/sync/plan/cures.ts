@@ -1,46 +1,29 @@
 import type { ApiError } from '../../kube/api-error.ts';
 import { formatKind, kindOf } from '../../model/identity.ts';
-import { dig, stringifyJson } from '../../model/json.ts';
+import { dig } from '../../model/json.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
 import { resourcesDefinedBy } from '../desired/kinds.ts';
-import { type Change, isWrite, type Removal } from './plan.ts';
-import { isWebhookDown } from './rejections.ts';
+import type { Target } from '../desired/targets.ts';
+import { type Change, isWrite, type Rejected, type Removal } from './plan.ts';
+import { isAllocated, isWebhookDown } from './rejections.ts';
 
 /** Why a rejection will pass once the sync has got further. */
 export type Cure =
-  /** An object that it refers to, or its kind's new schema, is about to be written. */
+  /** Something that it depends on is about to be written. */
   | { by: 'write' }
   /** The app brings the backend of the webhook that was not answering. */
   | { by: 'webhook' }
   /** Objects that are about to be deleted hold its port, host or quota. */
   | { by: 'deletion'; of: Removal[] };
 
-/** Judges rejections against the changes that go with them, the deletions that follow, and the app as a whole. */
-export function cureFinder(
-  changes: readonly Change[],
-  deletions: readonly Removal[],
-  wholeApp: readonly Change[] = changes,
-): (change: Change, error: ApiError) => Cure | undefined {
-  const objects = wholeApp.map(({ target }) => target.object);
-  const created = new Set(changes.filter(({ live }) => !live).map(({ target }) => target.object.metadata.name));
-  const written = changes.filter(isWrite).map(({ target }) => target.object);
-  const backends = objects.filter((object) => kindOf(object) === 'Service').map(hostOf);
-  const hasNewQuota = written.some((object) => kindOf(object) === 'ResourceQuota');
-
-  return (change, error) => {
-    const message = error.serverMessage;
-    if (isWebhookDown(error)) return backends.some((host) => message.includes(host)) ? { by: 'webhook' } : undefined;
-    const missing = /"([^"]+)" not found|no PriorityClass with name (\S+) was found/.exec(message);
-    if (missing && !message.startsWith('namespaces ') && created.has(missing[1] ?? missing[2] ?? ''))
-      return { by: 'write' };
-    // Kubernetes itself fills a new namespace and a new quota, a moment after they are made.
-    if (/serviceaccount "default" not found|status unknown for quota/.test(message)) return { by: 'write' };
-    if (hasNewQuota && message.includes('exceeded quota')) return { by: 'write' };
-    if (change.action === 'recreate' && change.live && standsInTheWay(change.live, change, error))
-      return { by: 'write' };
-    const inTheWay = deletions.filter(({ live }) => standsInTheWay(live, change, error));
-    return inTheWay.length > 0 ? { by: 'deletion', of: inTheWay } : undefined;
-  };
+/** Judges a rejection against the changes up to and including its wave, and the deletions that follow. */
+export function cureOf(change: Rejected, soFar: readonly Change[], deletions: readonly Removal[]): Cure | undefined {
+  const { error } = change.check;
+  if (!error) return undefined;
+  if (isWebhookDown(error)) return soFar.some(({ target }) => isBackend(target, error)) ? { by: 'webhook' } : undefined;
+  if (awaitsWrite(change, error, soFar)) return { by: 'write' };
+  const inTheWay = deletions.filter(({ live }) => standsInTheWay(live, change.body, error));
+  return inTheWay.length > 0 ? { by: 'deletion', of: inTheWay } : undefined;
 }
 
 /** The kinds whose CRD these changes write. A dry run of such a kind has met the old schema, or none. */
@@ -48,27 +31,58 @@ export function kindsRedefinedBy(changes: readonly Change[]): Set<string> {
   return new Set(changes.filter(isWrite).flatMap(({ target }) => resourcesDefinedBy(target.object).map(formatKind)));
 }
 
-function hostOf({ metadata }: KubeObject): string {
-  return `//${metadata.name}.${metadata.namespace}.svc`;
+function isBackend({ object: { kind, metadata } }: Target, { serverMessage }: ApiError): boolean {
+  return kind === 'Service' && serverMessage.includes(`//${metadata.name}.${metadata.namespace}.svc`);
 }
 
-function standsInTheWay(old: LiveObject, { target: { object } }: Change, { serverMessage, causes }: ApiError): boolean {
-  if (kindOf(old) !== kindOf(object)) return false;
-  const isNeighbour = old.metadata.namespace === object.metadata.namespace;
-  if (serverMessage.includes('exceeded quota')) return isNeighbour;
-  if (causes.length > 0 && causes.every(({ message }) => message.includes('already allocated'))) {
-    const held = new Set(wordsOf(stringifyJson([dig(old, 'spec', 'clusterIPs'), nodePortsOf(old)])));
-    return causes.some(({ message }) => wordsOf(message).some((word) => held.has(word)));
+function awaitsWrite({ action, live, body }: Change, error: ApiError, soFar: readonly Change[]): boolean {
+  const message = error.serverMessage;
+  // Kubernetes itself fills a new namespace and a new quota, a moment after they are made.
+  if (/serviceaccount "default" not found|status unknown for quota/.test(message)) return true;
+  if (action === 'recreate' && live && standsInTheWay(live, body, error)) return true;
+
+  const needed = neededBy(body, message);
+  if (!needed) return false;
+  return soFar.some((other) => {
+    const { name, namespace } = other.body.metadata;
+    if (name !== needed.name || !isWrite(other)) return false;
+    const { kind, plural } = other.target.resource;
+    const isInReach = namespace === undefined || namespace === body.metadata.namespace;
+    return isInReach && [kind.toLowerCase(), plural].includes(needed.kind.toLowerCase());
+  });
+}
+
+/** The object that a refusal says is missing or too small. Its kind may be a plural, and in any case. */
+function neededBy(object: KubeObject, message: string): { kind: string; name: string } | undefined {
+  const [, quota] = /exceeded quota: ([^,]+),/.exec(message) ?? [];
+  if (quota) return { kind: 'ResourceQuota', name: quota };
+  const [, priority] = /no PriorityClass with name (\S+) was found/.exec(message) ?? [];
+  if (priority) return { kind: 'PriorityClass', name: priority };
+  const [, kind, name] = /(\w+)[\w.-]* "([^"]+)" not found/.exec(message) ?? [];
+  if (!kind || !name) return undefined;
+  // For a binding's missing role, the server gives the binding's kind and the role's name.
+  const roleKind = dig(object, 'roleRef', 'kind');
+  return { kind: typeof roleKind === 'string' ? roleKind : kind, name };
+}
+
+function standsInTheWay(old: LiveObject, wanted: KubeObject, error: ApiError): boolean {
+  if (kindOf(old) !== kindOf(wanted)) return false;
+  const { serverMessage, causes } = error;
+  if (serverMessage.includes('exceeded quota')) return old.metadata.namespace === wanted.metadata.namespace;
+  if (isAllocated(error)) {
+    const held = allocationsOf(old);
+    return causes.some(({ message }) => wordsOf(message).some((word) => held.includes(word)));
   }
-  const namesIt = old.metadata.name !== object.metadata.name && wordsOf(serverMessage).includes(old.metadata.name);
+  // As an ingress controller's webhook says that another Ingress has the host.
+  const namesIt = old.metadata.name !== wanted.metadata.name && wordsOf(serverMessage).includes(old.metadata.name);
   return namesIt && /already|conflicts with/i.test(serverMessage);
 }
 
-function nodePortsOf(service: LiveObject): unknown[] {
-  const ports = dig(service, 'spec', 'ports');
-  return Array.isArray(ports) ? ports.map((port) => dig(port, 'nodePort')) : [];
+function allocationsOf({ spec }: LiveObject): string[] {
+  const nodePorts = [dig(spec, 'ports')].flat().map((port) => dig(port, 'nodePort'));
+  return [dig(spec, 'clusterIPs'), dig(spec, 'healthCheckNodePort'), nodePorts].flat().filter(Boolean).map(String);
 }
 
 function wordsOf(text: string): string[] {
-  return text.match(/\w([\w.-]*\w)?/g)?.filter((word) => word !== 'null') ?? [];
+  return text.match(/\w([\w.-]*\w)?/g) ?? [];
 }

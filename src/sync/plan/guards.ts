@@ -1,8 +1,8 @@
 import { describeObject, idOf, kindOf, type ObjectId, refOf } from '../../model/identity.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
-import { keepMarkOf } from '../keep-marks.ts';
-import { CRD } from '../order.ts';
+import { keepMarkOf, type Occasion } from '../keep-marks.ts';
+import { CRD, NAMESPACE } from '../order.ts';
 import { claimOn, type Owner } from '../ownership.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
@@ -16,18 +16,24 @@ export interface Rules {
 /** One reason not to delete an object. */
 type Guard = (object: LiveObject, rules: Rules) => Explanation | undefined;
 
-const notOurs: Guard = (object, { owner }) => {
+export function notOurs(object: LiveObject, { owner }: Pick<Rules, 'owner'>): Explanation | undefined {
   const claim = claimOn(object, owner);
   if (claim.by === 'us') return undefined;
   return { reason: 'NotOwned', message: `It now belongs to ${claim.by === 'another' ? claim.owner : 'no app'}.` };
-};
+}
 
 const notPermitted: Guard = (object, { policy }) => policy.refusalOf?.(refOf(object));
 
-const markedKeep: Guard = (object, { policy }) => {
-  const mark = keepMarkOf(object, policy.occasion, policy.options);
+const markedKeep: Guard = (object, { policy }) => keepMarkVeto(object, policy.occasion, policy.options);
+
+export function keepMarkVeto(
+  object: LiveObject,
+  occasion: Occasion,
+  appOptions: readonly string[],
+): Explanation | undefined {
+  const mark = keepMarkOf(object, occasion, appOptions);
   return mark === undefined ? undefined : { reason: 'MarkedKeep', message: `It is marked "${mark}".` };
-};
+}
 
 const crdNotAskedFor: Guard = (object, { policy }) => {
   if (kindOf(object) !== CRD || policy.pruneCrds || optionOf(policy.occasion, object, []) === 'true') return undefined;
@@ -41,7 +47,7 @@ const crdNotAskedFor: Guard = (object, { policy }) => {
 const SYSTEM_NAMESPACES = new Set(['default', 'kube-system', 'kube-public', 'kube-node-lease']);
 
 const systemNamespace: Guard = (object) =>
-  kindOf(object) === 'Namespace' && SYSTEM_NAMESPACES.has(object.metadata.name)
+  kindOf(object) === NAMESPACE && SYSTEM_NAMESPACES.has(object.metadata.name)
     ? { reason: 'SystemNamespace', message: 'Kubernetes needs this namespace.' }
     : undefined;
 
@@ -52,6 +58,11 @@ export function vetoOf(object: LiveObject, rules: Rules): Explanation | undefine
     if (veto) return veto;
   }
   return undefined;
+}
+
+export function confirmationAskedBy(object: LiveObject, { occasion, options }: Policy): Explanation | undefined {
+  if (optionOf(occasion, object, options) !== 'confirm') return undefined;
+  return { reason: 'ConfirmationAsked', message: `${describeObject(object)} is marked "${occasion}=confirm".` };
 }
 
 /** A Namespace or CRD stays while it holds anything that is not itself going. */
@@ -79,6 +90,6 @@ function goesAnyway({ object, followsOwner }: Content, doomed: ReadonlySet<Objec
 function isMadeByKubernetes(object: LiveObject): boolean {
   const { name, managedFields = [] } = object.metadata;
   const kind = kindOf(object);
-  if (kind === 'Endpoints') return managedFields.every(({ manager }) => manager === 'kube-controller-manager');
+  if (kind === 'Endpoints') return managedFields.map(({ manager }) => manager).join() === 'kube-controller-manager';
   return (kind === 'ServiceAccount' && name === 'default') || (kind === 'ConfigMap' && name === 'kube-root-ca.crt');
 }

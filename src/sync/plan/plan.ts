@@ -61,7 +61,7 @@ export interface Plan {
   /** Hooks are among them. */
   changes: Change[];
   removals: Removal[];
-  /** Left by earlier syncs. They stay until the app is deleted. */
+  /** Hooks of earlier syncs, and objects that the render now skips. They stay until the app is deleted. */
   pastHooks: Found[];
   hold: Hold | undefined;
   warnings: Explanation[];
@@ -70,6 +70,12 @@ export interface Plan {
 
 export function isWrite(change: Change): boolean {
   return change.action !== 'unchanged';
+}
+
+export type Rejected = Change & { check: { state: 'rejected' } };
+
+export function isRejected(change: Change): change is Rejected {
+  return change.check.state === 'rejected';
 }
 
 /** What running the plan would delete, once any hold is approved. */

@@ -6,17 +6,25 @@ import type { Manifest } from '../../model/object.ts';
 import { type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
 import { Redactor } from '../../model/redactor.ts';
 import type { SyncContext } from '../context.ts';
-import { about, annotationWarnings, type Destination, prepareTargets, type Target } from '../desired/targets.ts';
+import {
+  about,
+  annotationWarnings,
+  type Destination,
+  hookIdsOf,
+  prepareTargets,
+  type Target,
+} from '../desired/targets.ts';
+import { hookPhasesOf, isDeletePhase } from '../hooks.ts';
 import { isFoundation, NAMESPACE } from '../order.ts';
 import { claimOn } from '../ownership.ts';
 import { inParallel } from '../parallel.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
 import { cascades, contentsOf, countDescendants } from './cascade.ts';
-import { draftChange } from './draft.ts';
+import { draftChange, unchanged } from './draft.ts';
 import { type Checker, dryRun, estimated } from './dry-run.ts';
 import { vetoOf } from './guards.ts';
-import type { Change, Found, Plan } from './plan.ts';
+import { type Change, type Found, isRejected, type Plan } from './plan.ts';
 import { planRemovals, type Snapshot, unwantedAmong } from './removals.ts';
 import { survey } from './survey.ts';
 
@@ -29,23 +37,42 @@ export interface Desired {
   hookSuffix?: Destination['hookSuffix'];
 }
 
+type Cascade = Pick<Snapshot, 'contents' | 'descendants'>;
+type Known = Omit<Snapshot, keyof Cascade>;
+
 /** Compares a render with the cluster. It reads and makes dry runs, and changes nothing. */
 export async function planSync(desired: Desired, policy: Policy, context: SyncContext): Promise<Plan> {
+  try {
+    return await drawUp(desired, policy, context);
+  } catch (error) {
+    if (!hasCode(error, 404)) throw error;
+    // A list answers 404 when its kind has gone since discovery was read.
+    await context.client.discovery.refresh(context.signal);
+    return drawUp(desired, policy, context);
+  }
+}
+
+async function drawUp(desired: Desired, policy: Policy, context: SyncContext): Promise<Plan> {
   const { owner, inventory } = context;
-  const { manifests, namespace, tool, hookSuffix = suffixByTime() } = desired;
+  const { namespace, tool, hookSuffix = suffixByTime() } = desired;
+  const isPrune = policy.occasion === 'Prune';
+  // An app must be deletable even when the cluster no longer has the kinds that it renders.
+  const manifests = desired.manifests.filter(({ object }) => isPrune || hookPhasesOf(object)?.some(isDeletePhase));
   const apis = await apisFor(manifests, context);
   const prepared = prepareTargets(manifests, { apis, owner, namespace, hookSuffix });
-  const wanted = prepared.filter(({ phase }) => phase.endsWith('Delete') === (policy.occasion === 'Delete'));
-  if (wanted.length === 0 && policy.occasion === 'Prune' && !policy.allowEmpty) throw emptyRender();
+  const wanted = prepared.filter(({ phase }) => isDeletePhase(phase) !== isPrune);
   throwIfAny(wanted.flatMap((target) => refusalsOf(target, policy)));
   context.verified?.retain(wanted);
 
   const found = await survey(wanted, apis, context);
   const { targets, warnings: doubts } = await withGeneratedKept(wanted, found, context);
-  const known = { targets, found: [...found.values()], owner, policy, record: inventory.record, tool };
+  const hookIds = hookIdsOf(manifests, namespace);
+  const known = { targets, hookIds, found: [...found.values()], owner, policy, record: inventory.record, tool };
+  if (isPrune && !policy.allowEmpty && isEmptyRender(known)) throw emptyRender();
+
   const redactor = new Redactor().learn(targets.map(({ object }) => object)).learn(known.found.map(({ live }) => live));
-  const drafts = targets.map((target) => draft(target, found, context));
-  const createNamespace = await namespaceToCreate(drafts, namespace, policy, context);
+  const drafts = draftAll(targets, found, context);
+  const createNamespace = isPrune ? await namespaceToCreate(drafts, namespace, policy, context) : undefined;
   const [changes, cascade] = await Promise.all([
     checkAll(drafts, { apis, createNamespace }, { context, policy, redactor }),
     readCascade(known, context),
@@ -62,6 +89,11 @@ function suffixByTime(): Destination['hookSuffix'] {
 function refusalsOf(target: Target, { refusalOf }: Policy): Explanation[] {
   const refusal = refusalOf?.(refOf(target.object));
   return refusal ? [about(target, refusal)] : [];
+}
+
+/** An app may be all hooks, but a chart that has lost all else is as empty as one that renders nothing. */
+function isEmptyRender(known: Known): boolean {
+  return known.targets.length === 0 || (known.targets.every(({ hook }) => hook) && unwantedAmong(known).length > 0);
 }
 
 function emptyRender(): Problem {
@@ -98,14 +130,23 @@ async function withGeneratedKept(
   });
 }
 
-function draft(target: Target, found: ReadonlyMap<ObjectId, Found>, { owner, verified }: SyncContext): Change {
-  const live = found.get(target.id)?.live;
-  // A hook is drafted when its turn comes, since an earlier phase may have made it again by then.
-  if (target.hook) return draftChange(target, undefined, owner);
-  const change = draftChange(target, live, owner);
-  const isVerified =
-    change.action === 'update' && change.check.state === 'pending' && live && verified?.has(target, live);
-  return isVerified ? { ...change, action: 'unchanged', check: { state: 'passed' } } : change;
+function draftAll(targets: readonly Target[], found: ReadonlyMap<ObjectId, Found>, context: SyncContext): Change[] {
+  const { owner, verified } = context;
+  // The app's own Namespace is being deleted, and will be made again. What is still in it will be gone by then.
+  const doomed = new Set(
+    targets
+      .filter(({ id, object }) => kindOf(object) === NAMESPACE && found.get(id)?.live.metadata.deletionTimestamp)
+      .map(({ object }) => object.metadata.name),
+  );
+  return targets.map((target): Change => {
+    const live = doomed.has(target.object.metadata.namespace ?? '') ? undefined : found.get(target.id)?.live;
+    const change = draftChange(target, live, owner);
+    if (isRejected(change)) return change;
+    // A hook is drafted again when its turn comes, since an earlier phase may have replaced it by then.
+    if (target.hook) return draftChange(target, undefined, owner);
+    const isVerified = change.action === 'update' && live && verified?.has(target, live);
+    return isVerified ? unchanged(change) : change;
+  });
 }
 
 /** The destination namespace, if it is missing, and either asked for or needed to hold the inventory. */
@@ -146,9 +187,7 @@ function checkAll(
   });
 }
 
-type Cascade = Pick<Snapshot, 'contents' | 'descendants'>;
-
-async function readCascade(known: Omit<Snapshot, keyof Cascade>, context: SyncContext): Promise<Cascade> {
+async function readCascade(known: Known, context: SyncContext): Promise<Cascade> {
   const going = unwantedAmong(known).filter(({ live }) => !vetoOf(live, known));
   const foundations = going.filter(({ live }) => isFoundation(live));
   const apps = going.length > 0 ? known.found.filter(({ live }) => cascades(live)) : [];

@@ -1,7 +1,9 @@
-import type { ApiError } from '../../kube/api-error.ts';
+import { ApiError } from '../../kube/api-error.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { Redactor } from '../../model/redactor.ts';
 import { about, type Target } from '../desired/targets.ts';
+import { roleOf } from '../fields/managers.ts';
+import type { Change, Rejected } from './plan.ts';
 
 // The API server gives these refusals no code of their own, so they are known by its wording.
 const IMMUTABLE =
@@ -10,9 +12,25 @@ const UNKNOWN_FIELD = /\.(\S+): field not declared in schema|unknown field "([^"
 const UNTYPED = /failed to create typed patch object \([^)]*\): /;
 const WEBHOOK_DOWN = /failed calling webhook/;
 const ADMISSION = /admission webhook|ValidatingAdmissionPolicy/;
+const QUOTED = /"(\\.|[^"\\])*"/g;
 
-export function isImmutable({ code, causes }: ApiError): boolean {
-  return code === 422 && causes.length > 0 && causes.every(({ message }) => IMMUTABLE.test(message));
+/** An answer about the object, as against one about the session or the server's health. A failed webhook is a 500. */
+export function isRefusal(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.code !== 401 && error.code !== 429 && error.code <= 500;
+}
+
+export function isImmutable(error: ApiError): boolean {
+  return allCausesSay(IMMUTABLE, error);
+}
+
+/** Another Service has the port or the address. */
+export function isAllocated(error: ApiError): boolean {
+  return allCausesSay(/already allocated/, error);
+}
+
+/** In the server's own words, and not in a value that it quotes. */
+function allCausesSay(words: RegExp, { code, causes }: ApiError): boolean {
+  return code === 422 && causes.length > 0 && causes.every(({ message }) => words.test(message.replaceAll(QUOTED, '')));
 }
 
 export function isWebhookDown({ serverMessage }: ApiError): boolean {
@@ -24,14 +42,30 @@ export function lacksRights({ code, serverMessage }: ApiError): boolean {
 }
 
 /** Wrong in itself, whatever else the cluster holds. */
-export function isMalformed({ code, serverMessage }: ApiError): boolean {
-  return UNTYPED.test(serverMessage) || ((code === 400 || code === 422) && !ADMISSION.test(serverMessage));
+export function isMalformed(error: ApiError): boolean {
+  const { code, serverMessage } = error;
+  if (ADMISSION.test(serverMessage) || isAllocated(error)) return false;
+  return code === 400 || code === 422 || UNTYPED.test(serverMessage);
 }
 
-export function explainRejection(error: ApiError, target: Target, redactor: Redactor): Explanation {
+export function rejectionOf(
+  { target, live, handover }: Change,
+  error: ApiError,
+  redactor: Redactor,
+): Rejected['check'] {
   const { reason, message, fix } = diagnose(error, target);
-  return about(target, { reason, message: `${redactor.text(message).replace(/\.$/, '')}.`, fix });
+  const entries = handover?.managedFields ?? live?.metadata.managedFields ?? [];
+  const mayClash = reason === 'InvalidObject' && entries.some((entry) => roleOf(entry) === 'kept');
+  const why = about(target, {
+    reason,
+    message: `${redactor.text(message).replace(/\.$/, '')}.`,
+    fix: mayClash ? `${fix} ${KEPT_FIELDS_CLASH}` : fix,
+  });
+  return { state: 'rejected', why, error };
 }
+
+const KEPT_FIELDS_CLASH =
+  'If it clashes with a field that was set by hand before adoption, and so is kept, remove that one with "kubectl edit".';
 
 function diagnose(error: ApiError, { object }: Target): Explanation {
   const { serverMessage, causes, code } = error;
@@ -63,6 +97,13 @@ function diagnose(error: ApiError, { object }: Target): Explanation {
   }
   if (ADMISSION.test(serverMessage)) {
     return { reason: 'Denied', message: serverMessage, fix: 'Change the object to meet that policy.' };
+  }
+  if (isAllocated(error)) {
+    return {
+      reason: 'AlreadyAllocated',
+      message: details,
+      fix: 'Choose another, or first free it from the Service that has it.',
+    };
   }
   if (isMalformed(error)) {
     const message = details || serverMessage.replace(UNTYPED, '').replaceAll(/&value\.\w+\{Value:(.*?)\}/g, '$1');

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../model/collections.ts';
-import { describeObject, formatKind, kindOf, type ObjectId } from '../../model/identity.ts';
+import { formatKind, kindOf, type ObjectId } from '../../model/identity.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
 import { resourcesDefinedBy } from '../desired/kinds.ts';
@@ -9,14 +9,15 @@ import { isHook } from '../hooks.ts';
 import { type InventoryRecord, scopeOf, unionOf } from '../inventory/inventory.ts';
 import { isFoundation, NAMESPACE } from '../order.ts';
 import { isOwnedBy, isTracked } from '../ownership.ts';
-import { optionOf } from '../sync-options.ts';
 import type { Contents } from './cascade.ts';
-import { contentsVeto, inUseVeto, type Rules, vetoOf } from './guards.ts';
+import { confirmationAskedBy, contentsVeto, inUseVeto, type Rules, vetoOf } from './guards.ts';
 import type { Found, Hold, Plan, Removal } from './plan.ts';
 
 /** All that the decision to delete rests on. */
 export interface Snapshot extends Rules {
   targets: readonly Target[];
+  /** Objects that the render has as hooks or skips, and that may have been ordinary ones before. */
+  hookIds: ReadonlySet<ObjectId>;
   found: readonly Found[];
   record: InventoryRecord | undefined;
   tool: string | undefined;
@@ -26,41 +27,49 @@ export interface Snapshot extends Rules {
   descendants: ReadonlyMap<ObjectId, number>;
 }
 
-type Unwanted = Pick<Snapshot, 'targets' | 'found' | 'owner' | 'policy'>;
+type Unwanted = Pick<Snapshot, 'targets' | 'hookIds' | 'found' | 'owner' | 'policy'>;
 
 /** What the app owns and does not want. Deleting an app wants nothing, not even the hooks that run on the way. */
-export function unwantedAmong({ targets, found, owner, policy }: Unwanted): Found[] {
+export function unwantedAmong({ targets, hookIds, found, owner, policy }: Unwanted): Found[] {
   const owned = found.filter(({ live }) => isOwnedBy(live, owner));
   if (policy.occasion === 'Delete') return owned;
   const wanted = new Set(targets.map(({ id }) => id));
-  return owned.filter(({ id, live }) => !wanted.has(id) && !isHook(live));
+  return owned.filter(({ id, live }) => !wanted.has(id) && !hookIds.has(id) && !isHook(live));
 }
 
 /** Pure: decides what is deleted, what is kept, what waits for a person, and what the inventory must cover. */
 export function planRemovals(snapshot: Snapshot): Pick<Plan, 'removals' | 'pastHooks' | 'hold' | 'claim'> {
-  const { targets, found, owner, record, tool, policy } = snapshot;
+  const { targets, hookIds, found, owner, record, tool, policy } = snapshot;
+  const isPrune = policy.occasion === 'Prune';
   const owned = found.filter(({ live }) => isOwnedBy(live, owner));
   const removals = unwantedAmong(snapshot).map((item): Removal => ({ ...item, keep: vetoOf(item.live, snapshot) }));
-  keepOwnersOfSurvivors(removals, found);
+  keepOwnersOfSurvivors(removals, snapshot);
   keepFoundationsInUse(removals, snapshot);
 
   const deletions = removals.filter(({ keep, live }) => !keep && !live.metadata.deletionTimestamp);
-  const mass = policy.occasion === 'Prune' ? massDeletion(deletions, owned, snapshot) : undefined;
+  const mass = isPrune ? massDeletion(deletions, owned, snapshot) : undefined;
   const why = mass ?? rendererChange(deletions, snapshot) ?? confirmationAsked(deletions, snapshot);
   const scope = unionOf(scopeOf([...targets.map(({ object }) => object), ...owned.map(({ live }) => live)]), record);
   return {
     removals,
-    pastHooks: policy.occasion === 'Prune' ? owned.filter(({ live }) => isHook(live)) : [],
+    pastHooks: isPrune ? owned.filter(({ id, live }) => hookIds.has(id) || isHook(live)) : [],
     hold: why && policy.prune ? holdOf(deletions, why) : undefined,
-    claim: { ...scope, tool: record?.tool ?? tool, massDeletionPending: mass !== undefined },
+    claim: {
+      ...scope,
+      tool: record?.tool ?? tool,
+      massDeletionPending: isPrune ? mass !== undefined : record?.massDeletionPending,
+    },
   };
 }
 
 /** The garbage collector would take a dependent along with its owner. */
-function keepOwnersOfSurvivors(removals: Removal[], found: readonly Found[]): void {
+function keepOwnersOfSurvivors(removals: Removal[], { found, targets }: Snapshot): void {
+  const wanted = new Set(targets.map(({ id }) => id));
   const doomed = new Map(removals.filter(({ keep }) => !keep).map((removal) => [removal.live.metadata.uid, removal]));
   // Objects that only inherited the app's label from their owner, such as EndpointSlices, are meant to go with it.
-  const survivors = found.filter(({ live }) => !doomed.has(live.metadata.uid) && isTracked(live));
+  const survivors = found.filter(
+    ({ id, live }) => !doomed.has(live.metadata.uid) && (wanted.has(id) || isTracked(live)),
+  );
   for (const { live } of survivors) {
     for (const { uid } of live.metadata.ownerReferences ?? []) {
       const removal = doomed.get(uid);
@@ -114,13 +123,7 @@ function rendererChange(deletions: readonly Found[], { record, tool, policy }: S
 }
 
 function confirmationAsked(deletions: readonly Found[], { policy }: Snapshot): Explanation | undefined {
-  const asking = deletions.find(({ live }) => optionOf(policy.occasion, live, policy.options) === 'confirm');
-  return (
-    asking && {
-      reason: 'ConfirmationAsked',
-      message: `${describeObject(asking.live)} is marked "${policy.occasion}=confirm".`,
-    }
-  );
+  return deletions.map(({ live }) => confirmationAskedBy(live, policy)).find(Boolean);
 }
 
 function holdOf(deletions: readonly Found[], why: Explanation): Hold {
@@ -128,15 +131,17 @@ function holdOf(deletions: readonly Found[], why: Explanation): Hold {
   return { why, fingerprint: createHash('sha256').update(uids.join()).digest('hex').slice(0, 16) };
 }
 
-/** The record once a sync has ended: what the app wants, and what it still owns. */
+/** The record once a sync has ended: what the app wants, and what it still owns, though it may be `terminating`. */
 export function narrowedRecord(
   plan: Pick<Plan, 'changes' | 'removals' | 'pastHooks' | 'claim' | 'tool'>,
   gone: ReadonlySet<ObjectId>,
+  terminating: ReadonlySet<ObjectId> = new Set(),
 ): InventoryRecord {
   const left = plan.removals.filter(({ id }) => !gone.has(id));
   const scope = scopeOf([
     ...plan.changes.map(({ target }) => target.object),
     ...[...left, ...plan.pastHooks].map(({ live }) => live),
   ]);
-  return left.some(({ keep }) => !keep) ? { ...plan.claim, ...scope } : { ...scope, tool: plan.tool };
+  const hasMoreToPrune = left.some(({ id, keep }) => !keep && !terminating.has(id));
+  return hasMoreToPrune ? { ...plan.claim, ...scope } : { ...scope, tool: plan.tool };
 }

@@ -5,8 +5,8 @@ import { resourcesDefinedBy } from '../desired/kinds.ts';
 import type { Target } from '../desired/targets.ts';
 import { type Phase, PHASES } from '../hooks.ts';
 import { isFoundation, NAMESPACE, rankOf } from '../order.ts';
-import { cureFinder, kindsRedefinedBy } from './cures.ts';
-import { type Change, deletionsOf, isWrite, type Plan } from './plan.ts';
+import { cureOf, kindsRedefinedBy } from './cures.ts';
+import { type Change, deletionsOf, isRejected, isWrite, type Plan } from './plan.ts';
 import { isMalformed, lacksRights } from './rejections.ts';
 
 export interface Wave {
@@ -43,21 +43,27 @@ export function inWaves(changes: readonly Change[]): Wave[] {
   });
 }
 
+/** The changes of a wave and of those before it, which are all that can cure a rejection in it. */
+export function changesUpTo(wave: Wave, waves: readonly Wave[]): Change[] {
+  return waves.slice(0, waves.indexOf(wave) + 1).flatMap(({ changes }) => changes);
+}
+
 /** Rejections that no part of the sync can cure. While there is one, nothing at all is written. */
 export function blockersOf(plan: Plan): Explanation[] {
-  if (plan.changes.every(({ check }) => check.state !== 'rejected')) return [];
-  const cureFor = cureFinder(plan.changes, deletionsOf(plan));
-  const redefined = kindsRedefinedBy(plan.changes);
+  if (!plan.changes.some(isRejected)) return [];
+  const deletions = deletionsOf(plan);
   const waves = inWaves(plan.changes);
-  const first = waves.findIndex(({ changes }) => changes.some(isWrite));
-  return waves.flatMap(({ changes }, index) =>
-    changes.flatMap((change) => {
-      if (change.check.state !== 'rejected') return [];
+  const first = waves.find(({ changes }) => changes.some(isWrite));
+  return waves.flatMap((wave) => {
+    const rejected = wave.changes.filter(isRejected);
+    const soFar = rejected.length > 0 ? changesUpTo(wave, waves) : [];
+    const redefined = kindsRedefinedBy(soFar);
+    return rejected.flatMap((change) => {
       const { error, why } = change.check;
       if (!error || lacksRights(error)) return why;
-      if (redefined.has(formatKind(change.target.resource)) || cureFor(change, error)) return [];
+      if (redefined.has(formatKind(change.target.resource)) || cureOf(change, soFar, deletions)) return [];
       // An earlier wave may change the policy or the quota that refused it. It is checked again when its turn comes.
-      return index > first && !isMalformed(error) ? [] : why;
-    }),
-  );
+      return wave === first || isMalformed(error) ? why : [];
+    });
+  });
 }
