@@ -28,7 +28,7 @@ describe.concurrent('an input that cannot be read', () => {
     await app.sync([settings, login]);
     const audit = await app.audit();
     const { failure } = await app.attempt([configMap('new')]);
-    expect(failure?.message).toContain(`cannot delete secrets in the namespace "${app.namespace}"`);
+    expect(failure?.message).toContain(`cannot delete resource "secrets" in the namespace "${app.namespace}"`);
     expect(await audit.writes()).toEqual([]);
   });
 

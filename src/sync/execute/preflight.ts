@@ -56,6 +56,6 @@ async function checkRightToDelete({ resource, live }: Found, { context }: Run): 
   const answer = await context.client.create(ACCESS_REVIEWS, question, { dryRun: true, signal: context.signal });
   if (dig(answer, 'status', 'allowed') === true) return [];
   const place = namespace ? `in the namespace "${namespace}"` : 'at the cluster scope';
-  const message = `These credentials cannot delete ${resource.plural} ${place}, such as "${name}".`;
+  const message = `These credentials cannot delete resource "${resource.plural}" ${place}, which the plan needs for "${name}".`;
   return [{ reason: 'Forbidden', message, fix: 'Ask an administrator of the cluster to allow it.' }];
 }
