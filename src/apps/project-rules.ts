@@ -10,6 +10,12 @@ export interface ClusterName {
   server: string;
 }
 
+export function permitsRepository({ spec }: AppProject, repoURL: string): boolean {
+  const patterns = (spec.sourceRepos ?? []).map((pattern) => pattern.replace(/[^!].*/s, normalizeRepoUrl));
+  const url = normalizeRepoUrl(repoURL);
+  return isAdmitted(patterns, (pattern) => pattern === '*' || matchesGlob(pattern, url, '/'));
+}
+
 /** What one AppProject lets its apps do. */
 export class ProjectRules {
   readonly project: AppProject;
@@ -22,13 +28,7 @@ export class ProjectRules {
 
   /** Must pass before anything is fetched or taken from a cache. */
   assertAllowsSources(sources: readonly ApplicationSource[]): void {
-    const patterns = (this.project.spec.sourceRepos ?? []).map((pattern) =>
-      pattern.replace(/[^!].*/s, normalizeRepoUrl),
-    );
-    const refused = sources.filter(({ repoURL }) => {
-      const url = normalizeRepoUrl(repoURL);
-      return !isAdmitted(patterns, (pattern) => pattern === '*' || matchesGlob(pattern, url, '/'));
-    });
+    const refused = sources.filter(({ repoURL }) => !permitsRepository(this.project, repoURL));
     throwIfAny(
       refused.map(({ repoURL }) =>
         this.#refusal(`the repository ${repoURL.replace(/\/\/[^/]*@/, '//')}`, 'sourceRepos'),

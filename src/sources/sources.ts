@@ -1,35 +1,120 @@
 import { Problem } from '../model/problem.ts';
-import { GitRepositories, type GitRepositoriesOptions } from './git/repositories.ts';
+import { normalizeRepoUrl } from '../model/repo-url.ts';
+import { type Access, type Keyring, loginIn, NO_KEYS, withLogin } from './access/access.ts';
+import { Shelf, type Shelved } from './cache/shelf.ts';
+import { type Address, parseAddress } from './git/remote.ts';
+import { GitRepository } from './git/repository.ts';
+import { GitSource } from './git/source.ts';
+import { isSameServer } from './git/submodules.ts';
+import { HelmRepository } from './helm/repository.ts';
+import { shown } from './http/failures.ts';
+import { LIMITS, type Limits } from './limits.ts';
+import { parseOciUrl } from './oci/address.ts';
+import { OciRepository } from './oci/repository.ts';
 import type { Location, Source } from './source.ts';
+import { ENCODE, hidesLogin, invalidUrl } from './urls.ts';
 
-/** One copy of each repository, however many apps use it. */
+export interface SourcesOptions {
+  /** Its `mirrors` and `scratch` folders are Davit's to fill and to empty. */
+  cacheDir: string;
+  allowFileRepos: boolean;
+  keyring?: Keyring;
+  limits?: Partial<Limits>;
+}
+
+/** One copy of each repository for each right to read it, however many apps use it and however they spell its URL. */
 export class Sources {
-  readonly #repositories: GitRepositories;
-  readonly #opened = new WeakMap<object, Source>();
+  readonly #shelf: Shelf;
+  readonly #keyring: Keyring;
+  readonly #limits: Limits;
+  readonly #allowFileRepos: boolean;
 
-  constructor(options: GitRepositoriesOptions) {
-    this.#repositories = new GitRepositories(options);
+  constructor({ cacheDir, allowFileRepos, keyring = NO_KEYS, limits }: SourcesOptions) {
+    this.#limits = { ...LIMITS, ...limits };
+    this.#shelf = new Shelf(cacheDir, this.#limits);
+    this.#keyring = keyring;
+    this.#allowFileRepos = allowFileRepos;
   }
 
-  /** Does no I/O. Throws a Problem for a location that may not be fetched. */
-  open({ repoURL, chart }: Location, _project: string): Source {
-    if (chart) throw new Problem({ reason: 'Unsupported', message: 'Charts from a repository are not supported.' });
-    const repository = this.#repositories.open(repoURL);
-    const source: Source = this.#opened.get(repository) ?? {
-      kind: 'git',
-      url: repository.url,
-      feed: { url: repository.url, poll: (signal) => repository.fetch(signal) },
-      fetch: (signal) => repository.fetch(signal),
-      resolve: (revision, signal) => repository.resolve(revision, signal),
-      withCheckout: (revision, use, signal) => repository.withCheckout(revision, use, signal),
-      treeId: (revision, path) => repository.treeId(revision, path),
-    };
-    this.#opened.set(repository, source);
-    return source;
+  /**
+   * Does no I/O, and throws a Problem for a location that may not be fetched. Open a source for each use, since this is
+   * when credentials are looked up. The same place and grant give the same object; for Git, within one project.
+   */
+  open({ repoURL, chart, passCredentials = false }: Location, project: string): Source {
+    const url = repoURL.trim();
+    const isInRegistry = url.startsWith('oci://') || (Boolean(chart) && !url.includes('://'));
+    if (isInRegistry) return this.#openOci(url.replace(/\/$/, ''), chart, project);
+    return chart ? this.#openHelm(url, chart, passCredentials, project) : this.#openGit(url, project);
   }
 
-  /** Forgets and deletes what no app reads any more. */
+  /** Forgets and deletes all else that has long been idle, and what earlier runs left. */
   retain(inUse: Iterable<Source>): Promise<void> {
-    return this.#repositories.retain([...inUse].map(({ url }) => url));
+    return this.#shelf.retain(new Set([...inUse].map(({ feed }) => feed)));
+  }
+
+  #openOci(url: string, chart: string | undefined, project: string): Source {
+    const address = parseOciUrl(chart ? `${url}/${chart}` : url);
+    const access = this.#keyring.accessTo(address.url, project);
+    const shelved = this.#shelf.open(
+      ['oci', address.url, access.grant],
+      (place) => new OciRepository(address, access, place),
+    );
+    shelved.repository.offer(access);
+    return shelved.source(chart ? 'chart' : 'artifact', (oci) => (chart ? oci.asChart() : oci.asArtifact()));
+  }
+
+  #openHelm(text: string, chart: string, passCredentials: boolean, project: string): Source {
+    const given = URL.parse(text);
+    if (!given || !/^https?:$/.test(given.protocol) || given.hash || hidesLogin(given) || given.search.includes('@')) {
+      const fix = `Write it as https://host/path, or as host/path for a registry. For a chart in Git, set path and not chart. ${ENCODE}`;
+      throw invalidUrl(text, 'is not the address of a Helm repository', fix);
+    }
+    const url = new URL(shown(given).replace(/\/?$/, '/') + given.search);
+    const access = withLogin(this.#keyring.accessTo(shown(url), project), loginIn(given));
+    const shelved = this.#shelf.open(
+      ['helm', url.href, access.grant],
+      (place) => new HelmRepository(url, access, place),
+    );
+    shelved.repository.offer(access);
+    return shelved.source(`${passCredentials} ${chart}`, (helm) => helm.chart(chart, passCredentials));
+  }
+
+  #openGit(url: string, project: string): Source {
+    const address = parseAddress(url);
+    if (address.protocol === 'file' && !this.#allowFileRepos) {
+      throw new Problem({
+        reason: 'FileRepoForbidden',
+        message: `${address.url} is on the controller's own disk, which apps may not read.`,
+        fix: 'Use an HTTPS or SSH address, or start "davit serve" with --allow-file-repos.',
+      });
+    }
+    const openSubmodule = async (submodule: Address, parent: GitRepository): Promise<GitRepository> =>
+      this.#mirrorOf(submodule, await this.#accessToSubmodule(submodule, parent, project)).repository;
+    return this.#mirrorOf(address, this.#keyring.accessTo(address.url, project)).source(
+      project,
+      (repository) => new GitSource(repository, openSubmodule, this.#limits),
+    );
+  }
+
+  #mirrorOf({ url, protocol, login }: Address, access: Access): Shelved<GitRepository> {
+    const remote = { url, protocol, access: withLogin(access, login) };
+    // On a disk, App, app and app.git are three folders.
+    const key = protocol === 'file' ? url : normalizeRepoUrl(url);
+    const shelved = this.#shelf.open(['git', key, remote.access.grant], (place) => new GitRepository(remote, place));
+    shelved.repository.offer(remote);
+    return shelved;
+  }
+
+  /** A commit can name any URL, so it gets a Secret's credentials only for one that the project could name too. */
+  async #accessToSubmodule(address: Address, { remote }: GitRepository, project: string): Promise<Access> {
+    const own = this.#keyring.accessTo(address.url, project);
+    if (own.secret && (await this.#keyring.permits(address.url, project))) return own;
+    if (isSameServer(address, remote)) return remote.access;
+    if (!own.secret) return own;
+    throw new Problem({
+      reason: 'NotPermitted',
+      message: `The project "${project}" does not permit the repository ${address.url}.`,
+      fix: "Add it to the project's spec.sourceRepos.",
+    });
   }
 }

@@ -117,26 +117,13 @@ describe('treeId', () => {
   });
 });
 
-it('reports submodules, and leaves no empty folder in their place', async () => {
-  const { origin, first, repository } = await overFile({ 'apps/web/a.yaml': 'web' });
-  await origin.git('update-index', '--add', '--cacheinfo', `160000,${first},apps/vendor`);
-  await origin.git('commit', '--message=Add a submodule');
-  const commit = await repository.resolve('main');
-
-  for (const path of ['', 'apps', 'apps/vendor/', 'apps/vendor/chart']) {
-    expect(await repository.submodulesAt(commit, path)).toEqual(['apps/vendor']);
-  }
-  for (const path of ['apps/web', 'apps/vendored']) expect(await repository.submodulesAt(commit, path)).toEqual([]);
-  expect(await repository.withCheckout(commit, async (root) => existsSync(join(root, 'apps/vendor')))).toBe(false);
-});
-
 describe('retain', () => {
   it("deletes the mirrors that no app uses, an earlier run's too", async () => {
     const { origin, server, repositories, repository, first, restart, inCache } = await overHttp();
     const local = repositories.open(origin.url);
     await Promise.all([readAt(repository, first), readAt(local, first)]);
 
-    await repositories.retain([server.url.toUpperCase(), 'not a URL']);
+    await repositories.retain([repository]);
     expect([(await inCache('mirrors')).length, (await inCache('scratch')).length]).toEqual([1, 1]);
     expect(repositories.open(server.url)).toBe(repository);
     expect(repositories.open(origin.url)).not.toBe(local);

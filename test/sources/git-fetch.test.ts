@@ -132,7 +132,7 @@ describe('credentials in a URL', () => {
       headers.authorization && response.writeHead(403, { 'content-type': 'text/plain' }).end('hunter2 has expired');
     expect(await problemFrom(repositories.open(withLogin(server.url, 'me:hunter2')).fetch())).toMatchObject({
       reason: 'RepoAuthFailed',
-      message: expect.stringContaining('*** has expired'),
+      message: expect.stringContaining('(hidden) has expired'),
     });
   });
 

@@ -83,10 +83,47 @@ it("fetches a host's other refs once one is named", async () => {
 
 it('fetches for an unknown commit, and tells the next poll what that brought', async () => {
   const { origin, repository } = await overHttp();
-  await repository.fetch();
+  await repository.resolve('main');
   const second = await origin.commit({});
   expect(await repository.resolve(second.slice(0, 10))).toBe(second);
-  expect(await repository.fetch()).toEqual({ changed: true });
+  expect(await repository.feed.poll()).toEqual({ changed: true });
+});
+
+it("tells the next poll what one app's refresh brought, so that the others hear of it", async () => {
+  const { origin, repository } = await overFile();
+  await repository.resolve('main');
+  await origin.commit({});
+  await repository.fetch();
+  expect([await repository.feed.poll(), await repository.feed.poll()]).toEqual([{ changed: true }, { changed: false }]);
+});
+
+it('polls nothing for a pinned commit', async () => {
+  const { first, repository, server } = await overHttp();
+  await readAt(repository, await repository.resolve(first));
+  expect(await repository.feed.poll()).toEqual({ changed: false });
+  expect(server.rounds).toBe(1);
+});
+
+it('resolves a range to the highest tag, with or without a prefix', async () => {
+  const { origin, repository } = await overFile();
+  const at: Record<string, string> = {};
+  for (const tag of ['v1.2.0', 'v1.10.0', 'v2.0.0-rc.1', 'web/1.3.0', 'web/3.0.0']) {
+    at[tag] = await origin.commit({}, tag);
+    await origin.git('tag', tag);
+  }
+  await origin.git('branch', '4.x');
+  const web = { tagPrefix: 'web/' };
+
+  expect(await repository.resolve('*')).toBe(at['v1.10.0']);
+  expect(await repository.resolve('>=1.0, <1.5')).toBe(at['v1.2.0']);
+  expect(await repository.resolve('>=1.0.0-0')).toBe(at['v2.0.0-rc.1']);
+  expect(await repository.resolve('1.*', undefined, web)).toBe(at['web/1.3.0']);
+  expect(await repository.resolve('1.3.0', undefined, web)).toBe(at['web/1.3.0']);
+  expect(await repository.resolve('4.x')).toBe(at['web/3.0.0']);
+  expect(await problemFrom(repository.resolve('2.*', undefined, web))).toMatchObject({
+    message: expect.stringContaining('"2.*" after the prefix "web/"'),
+    fix: expect.stringContaining('web/3.0.0, web/1.3.0'),
+  });
 });
 
 it('asks for a commit that is on no branch', async () => {
@@ -113,7 +150,7 @@ it('says what is wrong with a revision that names no commit', async () => {
 
   const expectations = {
     prodution: /no branch or tag "prodution".*nearest names are: production, /,
-    'v1.*': /ranges are not supported/,
+    'v1.*': /no version that matches "v1.\*"/,
     ['0'.repeat(40)]: /has no commit 0{40}/,
     abcdef012: /no commit that starts with abcdef012/,
     '--all': /no branch or tag "--all"/,

@@ -1,8 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { GitRepositories } from '../../src/sources/git/repositories.ts';
+import { Sources } from '../../src/sources/sources.ts';
 
 // `open` does no I/O, so nothing here reaches a disk or a network.
-const repositoriesWith = (allowFileRepos: boolean) => new GitRepositories({ cacheDir: 'unused', allowFileRepos });
+function repositoriesWith(allowFileRepos: boolean) {
+  const sources = new Sources({ cacheDir: 'unused', allowFileRepos });
+  return { open: (repoURL: string, chart?: string) => sources.open({ repoURL, chart }, 'default') };
+}
 const refusal = (reason: string, message: unknown = expect.any(String)) => expect.objectContaining({ reason, message });
 
 it.each(['file:///srv/shop', 'FILE:///srv/shop', '/srv/shop', './shop', '../shop'])(
@@ -19,7 +22,9 @@ it.each([
   'fd::7',
   'https::git.example.com/shop',
   'ftp://git.example.com/shop',
-  'oci://registry.example.com/shop',
+  'oci://registry.example.com',
+  'oci://registry.example.com/shop:1.0',
+  'oci://registry.example.com/team/../shop',
   'git.example.com/team/shop',
   '--version',
   '-v@git.example.com:shop',
@@ -44,6 +49,7 @@ it.each([
   'ssh://me:hunter2@git.example.com/shop',
   'me:hunter2@git.example.com:shop',
   'htps://me:hunter2@git.example.com/shop',
+  'oci://me:hunter2@registry.example.com/shop',
 ])('refuses %s without showing the secret', (url) => {
   expect(() => repositoriesWith(true).open(url)).toThrow(
     refusal('InvalidRepoUrl', expect.not.stringContaining('hunter2')),
@@ -58,6 +64,23 @@ it.each([
 ])('shows %j as %s', (url, shown) => {
   expect(repositoriesWith(false).open(url).url).toBe(shown);
 });
+
+it.each([
+  ['https://me:hunter2@charts.example.com/stable/?sig=hunter2', 'https://charts.example.com/stable/web'],
+  ['registry.example.com:5000/charts', 'oci://registry.example.com:5000/charts/web'],
+  ['oci://registry.example.com/', 'oci://registry.example.com/web'],
+])('shows a chart in %j as %s', (url, shown) => {
+  expect(repositoriesWith(false).open(url, 'web')).toMatchObject({ kind: 'chart', url: shown });
+});
+
+it.each(['file:///srv/charts', 's3://charts', 'git@git.example.com:shop', 'https://hunter2/x@charts.example.com'])(
+  'takes no chart from %s',
+  (url) => {
+    expect(() => repositoriesWith(true).open(url, 'web')).toThrow(
+      refusal('InvalidRepoUrl', expect.not.stringContaining('hunter2')),
+    );
+  },
+);
 
 describe('a mirror', () => {
   const repositories = repositoriesWith(true);

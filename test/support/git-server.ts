@@ -1,12 +1,9 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { devNull } from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import { run } from '../../src/programs/run.ts';
 import type { TestRepository } from './git.ts';
-
-const REPOSITORY_PATH = '/team/shop.git';
+import { basic, serveHttp, type Tls } from './http-server.ts';
 
 export interface GitServer {
   url: string;
@@ -14,24 +11,31 @@ export interface GitServer {
   rounds: number;
   /** Set it to `user:password` to require those. */
   login?: string;
+  /** Set it to require this bearer token. */
+  token?: string;
+  /** More repositories, by name. Each is served beside the first, which is `shop`. */
+  siblings: Record<string, TestRepository>;
   /** Runs before each request is served. It may delay the request, or end it. */
   intercept?: (request: IncomingMessage, response: ServerResponse) => unknown;
   close(): Promise<void>;
 }
 
 /** Serves a repository on loopback, through Git's own smart HTTP backend. */
-export async function serveRepository(repository: TestRepository): Promise<GitServer> {
+export async function serveRepository(repository: TestRepository, tls?: Tls): Promise<GitServer> {
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     await served.intercept?.(request, response);
     if (response.writableEnded || request.socket.destroyed) return;
     const { pathname, search } = new URL(request.url ?? '', served.url);
-    if (served.login && request.headers.authorization !== `Basic ${Buffer.from(served.login).toString('base64')}`) {
+    const [, name = '', path] = /^\/team\/(\w+)\.git(\/.*)/.exec(pathname) ?? [];
+    const asked = name === 'shop' ? repository : served.siblings[name];
+    const wanted = served.token ? `Bearer ${served.token}` : served.login && basic(served.login);
+    if (wanted && request.headers.authorization !== wanted) {
       response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
-    } else if (pathname.startsWith(`${REPOSITORY_PATH}/`)) {
+    } else if (asked) {
       if (pathname.endsWith('/info/refs')) served.rounds++;
       const env = {
-        GIT_PROJECT_ROOT: repository.dir,
-        PATH_INFO: pathname.slice(REPOSITORY_PATH.length),
+        GIT_PROJECT_ROOT: asked.dir,
+        PATH_INFO: path,
         QUERY_STRING: search.slice(1),
       };
       await runBackend(request, response, env);
@@ -40,16 +44,8 @@ export async function serveRepository(repository: TestRepository): Promise<GitSe
     }
   }
 
-  const server = createServer((request, response) => void handle(request, response).catch(() => response.destroy()));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const served: GitServer = {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${REPOSITORY_PATH}`,
-    rounds: 0,
-    async close() {
-      server.close().closeAllConnections();
-      await once(server, 'close');
-    },
-  };
+  const { origin, close } = await serveHttp(handle, tls);
+  const served: GitServer = { url: `${origin}/team/shop.git`, rounds: 0, siblings: {}, close };
   return served;
 }
 

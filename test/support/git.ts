@@ -60,3 +60,17 @@ async function change(path: string, content: FileChanges[string]): Promise<void>
     ? writeFile(path, content)
     : symlink(content.linkTo, path));
 }
+
+/** Commits a submodule, or moves it, to the head of `child`. Returns the commit's id. */
+export async function addSubmodule(
+  parent: TestRepository,
+  path: string,
+  child: TestRepository,
+  url: string,
+): Promise<string> {
+  await parent.git('config', '--file=.gitmodules', `submodule.${path}.path`, path);
+  await parent.git('config', '--file=.gitmodules', `submodule.${path}.url`, url);
+  await mkdir(join(parent.dir, path), { recursive: true });
+  await parent.git('update-index', '--add', '--cacheinfo', `160000,${await child.git('rev-parse', 'HEAD')},${path}`);
+  return parent.commit({});
+}

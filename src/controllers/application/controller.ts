@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { AppRenderer, digest } from '../../apps/app-renderer.ts';
+import { permitsRepository } from '../../apps/project-rules.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { explain, Problem, sentence } from '../../model/problem.ts';
 import { Sources } from '../../sources/sources.ts';
@@ -9,6 +10,7 @@ import { Configuration } from '../configuration.ts';
 import { Events } from '../events.ts';
 import { Poller } from '../poller.ts';
 import { Projects } from '../projects.ts';
+import { RepositoryAccess } from '../repository-access/repository-access.ts';
 import { type Next, WorkQueue } from '../runtime/work-queue.ts';
 import type { Settings } from '../settings.ts';
 import { Applications } from './applications.ts';
@@ -36,8 +38,13 @@ export class ApplicationController {
     const { settings, log, metrics, signal } = shared;
     const { namespace } = settings;
     this.#client = client;
-    this.#sources = new Sources({ ...settings, cacheDir: ownCacheDir(settings, client) });
     const configuration = new Configuration(client, namespace, () => this.#wakeAll(() => true), signal);
+    const keyring = new RepositoryAccess(
+      configuration,
+      async (url, project) => permitsRepository(await this.#services.projects.get(project), url),
+      log,
+    );
+    this.#sources = new Sources({ ...settings, keyring, cacheDir: ownCacheDir(settings, client) });
     this.#apps = new Applications(client, shared, (name) => this.#nudge(name));
     this.#services = {
       ...shared,

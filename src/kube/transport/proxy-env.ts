@@ -11,11 +11,16 @@ export function proxyFromEnv(server: string, env: NodeJS.ProcessEnv): string | u
   const url = new URL(server);
   const read = (name: string): string => env[name] || env[name.toLowerCase()] || '';
   const proxy = read(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
-  const address = addressOf(url);
-  if (!proxy || address.host === 'localhost') return undefined;
-  const exemptions = [...NEVER_PROXIED, ...read('NO_PROXY').toLowerCase().split(',')];
-  if (exemptions.some((entry) => covers(entry.trim(), address))) return undefined;
+  if (!proxy || url.hostname === 'localhost') return undefined;
+  if (isExempt(url, [...NEVER_PROXIED, read('NO_PROXY')].join(','))) return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+export function isExempt(url: URL, noProxy: string): boolean {
+  return noProxy
+    .toLowerCase()
+    .split(',')
+    .some((entry) => covers(entry.trim(), addressOf(url)));
 }
 
 function covers(entry: string, { host, port }: HostPort): boolean {

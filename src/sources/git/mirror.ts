@@ -1,10 +1,13 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Place } from '../cache/place.ts';
+import { namesIn, type Scratch } from '../cache/scratch.ts';
 import { fetchFailed, remoteFault } from './failures.ts';
 import { git, GitError } from './git.ts';
 import type { Refs } from './refs.ts';
 import type { Remote } from './remote.ts';
-import { namesIn, type Scratch } from './scratch.ts';
+import { signedIn } from './sign-in.ts';
+import { type Declared, parseDeclared } from './submodules.ts';
 import { Tree } from './tree.ts';
 
 /** The remote's refs are kept below this, where no name of theirs means anything to Git. */
@@ -20,10 +23,10 @@ export class Mirror {
   readonly #fetchMs: number;
   #isDamaged = false;
 
-  constructor(gitDir: string, scratch: Scratch, fetchMs: number) {
-    this.#gitDir = gitDir;
+  constructor({ dir, scratch, limits }: Place) {
+    this.#gitDir = dir;
     this.#scratch = scratch;
-    this.#fetchMs = fetchMs;
+    this.#fetchMs = limits.fetchMs;
   }
 
   /** The next update starts afresh. A fetch reads no old objects, so it would not notice that they are damaged. */
@@ -77,12 +80,10 @@ export class Mirror {
 
   async #fetch(gitDir: string, remote: Remote, refspecs: readonly string[], signal: AbortSignal): Promise<void> {
     try {
-      await git([...FETCH, '--prune', '--', remote.url, ...refspecs], {
-        gitDir,
-        remote,
-        timeoutMs: this.#fetchMs,
-        signal,
-      });
+      const args = [...FETCH, '--prune', '--', remote.url, ...refspecs];
+      await signedIn(remote, this.#scratch, signal, (env) =>
+        git(args, { gitDir, env, timeoutMs: this.#fetchMs, signal }),
+      );
     } catch (error) {
       const wasKilled = !(error instanceof GitError);
       if (wasKilled) await removePartialPacks(gitDir);
@@ -107,15 +108,18 @@ export class Mirror {
     return new Tree(rootId, await git(['ls-tree', '-r', '-t', '-l', '-z', rootId], options));
   }
 
+  /** None if .gitmodules is absent or malformed. */
+  async readSubmodules(commit: string, signal: AbortSignal): Promise<Declared[]> {
+    const args = ['config', '--no-includes', '-z', '--list', '--blob', `${commit}:.gitmodules`];
+    return parseDeclared((await unlessGitFails(git(args, { gitDir: this.#gitDir, signal }))) ?? '');
+  }
+
   /** Writes a commit's files into `root`, an empty folder. */
   async extract(commit: string, root: string, signal: AbortSignal): Promise<void> {
-    const index = await this.#scratch.make();
-    try {
-      const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(index, 'index') };
-      await git(['read-tree', '--reset', '-u', commit], { gitDir: this.#gitDir, env, signal });
-    } finally {
-      await rm(index, { recursive: true, force: true });
-    }
+    await this.#scratch.use((folder) => {
+      const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(folder, 'index') };
+      return git(['read-tree', '--reset', '-u', commit], { gitDir: this.#gitDir, env, signal });
+    });
   }
 }
 

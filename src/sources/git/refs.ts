@@ -1,12 +1,13 @@
 import { distance } from 'fastest-levenshtein';
 import { Problem } from '../../model/problem.ts';
+import { highestMatch, isVersion } from '../versions.ts';
 
 /** Commit ids by full name: `HEAD`, `refs/heads/main`, `refs/tags/v1`. Tags are peeled. */
 export type Refs = ReadonlyMap<string, string>;
 
+const TAGS = 'refs/tags/';
 const MOST_SUGGESTED = 3;
 const LONGEST_COMPARED = 255;
-const VERSION_RANGE = /[*^~<>=|]|\.x$/;
 
 export const isFullCommit = (revision: string): boolean => /^[\da-f]{40}$/i.test(revision);
 export const isShortCommit = (revision: string): boolean => /^[\da-f]{7,39}$/i.test(revision);
@@ -16,11 +17,22 @@ export function namespaceOf(revision: string): string | undefined {
   return /^refs\/(\w[\w-]{0,63})\//.exec(revision)?.[1];
 }
 
+export function tagsIn(refs: Refs): string[] {
+  return [...refs.keys()].filter((name) => name.startsWith(TAGS)).map((name) => name.slice(TAGS.length));
+}
+
+/** The name that a revision stands for. As in Argo CD, a range that a tag matches outranks a branch such as `1.x`. */
+export function refNameOf(revision: string, tags: readonly string[], tagPrefix: string): string {
+  if (isVersion(revision)) return tagPrefix + revision;
+  const tag = highestMatch(revision, tags, tagPrefix);
+  return tag === undefined ? revision : TAGS + tag;
+}
+
 export function findRef(refs: Refs, revision: string, url: string): string | undefined {
   const exact = refs.get(revision);
   if (exact) return exact;
   const branch = refs.get(`refs/heads/${revision}`);
-  const tag = refs.get(`refs/tags/${revision}`);
+  const tag = refs.get(TAGS + revision);
   if (!branch || !tag || branch === tag) return branch ?? tag;
   // To prefer either would let whoever can push the other decide what is deployed.
   throw new Problem({
@@ -40,10 +52,7 @@ export function revisionNotFound(refs: Refs, revision: string, url: string): Pro
   }
   const nearest = `The nearest names are: ${nearestNames(refs, revision).join(', ')}.`;
   if (revision === 'HEAD') return problem(`${url} has no default branch.`, `Name a branch as the revision. ${nearest}`);
-  const advice = VERSION_RANGE.test(revision)
-    ? 'Version ranges are not supported, so name one tag.'
-    : 'Correct the revision.';
-  return problem(`${url} has no branch or tag ${JSON.stringify(revision)}.`, `${advice} ${nearest}`);
+  return problem(`${url} has no branch or tag ${JSON.stringify(revision)}.`, `Correct the revision. ${nearest}`);
 }
 
 function nearestNames(refs: Refs, revision: string): string[] {

@@ -1,56 +1,65 @@
-import { rmdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Problem } from '../../model/problem.ts';
-import { Checkouts } from './checkouts.ts';
+import { Checkouts } from '../cache/checkouts.ts';
+import type { Place } from '../cache/place.ts';
+import { Memo, Rounds } from '../cache/shared-work.ts';
+import type { Feed } from '../source.ts';
+import { isRange, isVersion, versionNotFound } from '../versions.ts';
 import { checkoutFailed } from './failures.ts';
 import { GitError } from './git.ts';
 import { Mirror } from './mirror.ts';
-import { findRef, isFullCommit, isShortCommit, namespaceOf, type Refs, revisionNotFound } from './refs.ts';
+import {
+  findRef,
+  isFullCommit,
+  isShortCommit,
+  namespaceOf,
+  refNameOf,
+  type Refs,
+  revisionNotFound,
+  tagsIn,
+} from './refs.ts';
 import type { Remote } from './remote.ts';
-import type { Scratch } from './scratch.ts';
-import { Memo, Rounds } from './shared-work.ts';
+import type { Declared } from './submodules.ts';
 import type { Tree } from './tree.ts';
-
-export interface GitLimits {
-  fetchMs: number;
-  checkoutBytes: number;
-  /** Files and folders. */
-  checkoutEntries: number;
-}
 
 /** What one fetch saw. It is replaced only by one that differs, so identity tells whether anything changed. */
 interface Snapshot {
   refs: Refs;
   /** The commits that the refs point at. */
   tips: ReadonlySet<string>;
+  tags: readonly string[];
   namespaces: readonly string[];
 }
 
 const COMMITS_REMEMBERED = 10_000;
 const TREES_REMEMBERED = 8;
+/** After this a reader tries again by itself, since nothing polls a submodule's repository. */
+const FAILURE_REMEMBERED_MS = 10_000;
 
-/** One remote repository, as of its last fetch. Get one from `GitRepositories.open`. */
-export class GitRepository {
+/** One remote repository, as of its last fetch. */
+export class GitRepository implements Feed {
+  readonly feed: Feed = this;
+  readonly checkouts: Checkouts;
   readonly #mirror: Mirror;
-  readonly #limits: GitLimits;
-  readonly #checkouts: Checkouts;
   readonly #fetches = new Rounds((signal) => this.#fetchNow(signal));
   readonly #commits = new Memo<string>(COMMITS_REMEMBERED);
   readonly #trees = new Memo<Tree>(TREES_REMEMBERED);
+  readonly #declared = new Memo<Declared[]>(TREES_REMEMBERED);
   /** Others, such as a host's thousands of pull requests, are fetched once an app names a ref in them. */
   readonly #namespaces = new Set(['heads', 'tags']);
   /** Commits that failed to read from a new mirror too. Another download would not help. */
   readonly #unreadable = new Set<string>();
   #remote: Remote;
-  #last: Snapshot | { failure: unknown } | undefined;
-  #reported: Snapshot | undefined;
+  #last: Snapshot | { failure: unknown; at: number } | undefined;
+  #polled: Snapshot | undefined;
+  /** The remote of the fetch that is under way. */
+  #fetching: Remote | undefined;
+  /** False while apps ask only for commits that are here. */
+  #isFollowed = false;
 
-  constructor(remote: Remote, gitDir: string, scratch: Scratch, limits: GitLimits) {
+  constructor(remote: Remote, place: Place) {
     this.#remote = remote;
-    this.#limits = limits;
-    this.#mirror = new Mirror(gitDir, scratch, limits.fetchMs);
-    this.#checkouts = new Checkouts(scratch, (commit, root, signal) => this.#fill(commit, root, signal));
+    this.#mirror = new Mirror(place);
+    this.checkouts = new Checkouts(place.scratch);
   }
 
   /** With no credentials in it. */
@@ -58,86 +67,107 @@ export class GitRepository {
     return this.#remote.url;
   }
 
-  /**
-   * Asks the remote for its refs. `changed` says whether `resolve` may answer otherwise than after the previous call.
-   * So it covers a recovery from failure, and whatever `resolve` has fetched by itself in between.
-   */
-  async fetch(signal?: AbortSignal): Promise<{ changed: boolean }> {
-    const before = this.#reported;
-    this.#reported = await this.#fetches.next(signal);
-    return { changed: this.#reported !== before };
+  get remote(): Remote {
+    return this.#remote;
   }
 
-  /** The commit id of `HEAD` (or ''), a branch, a tag, a full ref name or a full or short commit id. */
-  async resolve(revision: string, signal?: AbortSignal): Promise<string> {
-    if (isFullCommit(revision)) return this.#commit(revision, signal);
-    const name = revision || 'HEAD';
-    const { refs } = await this.#snapshotWith(namespaceOf(name) ?? 'heads', signal);
+  /** Asks the remote for its refs. */
+  async fetch(signal?: AbortSignal): Promise<{ changed: boolean }> {
+    const before = this.#last;
+    return { changed: (await this.#fetches.next(signal)) !== before };
+  }
+
+  /** `changed` covers a recovery from failure, and whatever others have fetched since the last poll. */
+  async poll(signal?: AbortSignal): Promise<{ changed: boolean }> {
+    if (!this.#isFollowed && !this.#hasFailed) return { changed: false };
+    const before = this.#polled;
+    this.#polled = await this.#fetches.next(signal);
+    return { changed: this.#polled !== before };
+  }
+
+  /** The commit id of `HEAD` (or ''), a branch, a tag, a range of tags, a full ref name or a full or short commit id. */
+  async resolve(revision: string, tagPrefix: string, signal?: AbortSignal): Promise<string> {
+    if (isFullCommit(revision)) return this.commit(revision, signal);
+    this.#isFollowed = true;
+    const { refs, tags } = await this.#snapshotWith(namespaceOf(revision) ?? 'heads', signal);
+    const name = refNameOf(revision || 'HEAD', tags, tagPrefix);
     const commit = findRef(refs, name, this.url);
     if (commit) return commit;
-    if (isShortCommit(name)) return this.#commit(name, signal);
+    if (isShortCommit(revision)) return this.commit(revision, signal);
+    if (isRange(revision) && !isVersion(revision)) throw versionNotFound(this.url, revision, tags, tagPrefix);
     throw revisionNotFound(refs, name, this.url);
   }
 
-  /**
-   * Lends a folder with the commit's files. Others read it at the same time, so `use` must not write to it.
-   * Symlinks are as committed, and may lead anywhere. Submodules are absent.
-   */
-  async withCheckout<T>(commit: string, use: (root: string) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.#checkouts.use(await this.#commit(commit, signal), use, signal);
+  /** The full id of a commit, which is fetched unless it is here. */
+  async commit(id: string, signal?: AbortSignal): Promise<string> {
+    if (!isFullCommit(id) && !isShortCommit(id)) throw new TypeError(`Not a commit id: ${JSON.stringify(id)}`);
+    if (this.#last && 'tips' in this.#last && this.#last.tips.has(id)) return id;
+    return this.#commits.get(id, (stop) => this.#obtain(id, stop), signal);
   }
 
-  /** For cache keys: it changes whenever what can be read at the path does. Undefined if nothing is there. */
-  async treeId(commit: string, path: string): Promise<string | undefined> {
-    return (await this.#tree(commit)).idOf(path);
+  tree(commit: string, signal?: AbortSignal): Promise<Tree> {
+    const read = (stop: AbortSignal): Promise<Tree> =>
+      this.#healing(commit, () => this.#mirror.readTree(commit, stop), stop);
+    return this.#trees.get(commit, read, signal);
   }
 
-  /** The submodules that are below the path, or that it is in. A render of such a path would lack their files. */
-  async submodulesAt(commit: string, path: string): Promise<string[]> {
-    return (await this.#tree(commit)).submodulesAt(path);
+  declaredSubmodules(commit: string, signal?: AbortSignal): Promise<Declared[]> {
+    return this.#declared.get(commit, (stop) => this.#mirror.readSubmodules(commit, stop), signal);
   }
 
-  /** A server may know only one spelling of a URL. If the one in use fails, the next `resolve` tries this one. */
-  offerSpelling(remote: Remote): void {
-    if (remote.url === this.url || !this.#last || !('failure' in this.#last)) return;
-    this.#remote = remote;
+  extract(commit: string, root: string, signal: AbortSignal): Promise<void> {
+    return this.#healing(commit, () => this.#mirror.extract(commit, root, signal), signal);
+  }
+
+  /** New credentials are tried at once. So is another spelling of a URL that fails, since a server may know only one. */
+  offer(remote: Remote): void {
+    const url = this.#hasFailed ? remote.url : this.url;
+    if (url === this.url && isDeepStrictEqual(remote.access, this.#remote.access)) return;
+    this.#remote = { ...remote, url };
     this.#last = undefined;
   }
 
-  releaseCheckouts(): Promise<void> {
-    return this.#checkouts.clear();
+  release(): Promise<void> {
+    return this.checkouts.clear();
+  }
+
+  get #hasFailed(): boolean {
+    return this.#last !== undefined && 'failure' in this.#last;
   }
 
   async #fetchNow(signal: AbortSignal): Promise<Snapshot> {
     const namespaces = [...this.#namespaces];
+    const remote = (this.#fetching = this.#remote);
     try {
-      const refs = await this.#mirror.update(this.#remote, namespaces, signal);
-      const snapshot = { refs, tips: new Set(refs.values()), namespaces };
+      const refs = await this.#mirror.update(remote, namespaces, signal);
+      const snapshot = { refs, tips: new Set(refs.values()), tags: tagsIn(refs), namespaces };
       const last = this.#last;
-      return (this.#last = last && 'refs' in last && isDeepStrictEqual(last, snapshot) ? last : snapshot);
+      if (last && 'refs' in last && isDeepStrictEqual(last, snapshot)) return last;
+      if (remote === this.#remote) this.#last = snapshot;
+      return snapshot;
     } catch (failure) {
-      if (!signal.aborted) this.#last = { failure };
+      if (!signal.aborted && remote === this.#remote) this.#last = { failure, at: Date.now() };
       throw failure;
+    } finally {
+      this.#fetching = undefined;
     }
   }
 
   /** Old refs never stand in for a failed fetch: an app would claim to be at a head that may have moved. */
   #lastSnapshot(): Snapshot | undefined {
-    if (this.#last && 'failure' in this.#last) throw this.#last.failure;
-    return this.#last;
+    const last = this.#last;
+    if (!last || 'refs' in last) return last;
+    if (this.#fetching || Date.now() - last.at < FAILURE_REMEMBERED_MS) throw last.failure;
+    return undefined;
   }
 
   async #snapshotWith(namespace: string, signal: AbortSignal | undefined): Promise<Snapshot> {
     this.#namespaces.add(namespace);
-    const snapshot = this.#lastSnapshot() ?? (await this.#fetches.any(signal));
-    this.#reported ??= snapshot;
+    const isUnderWay = this.#fetching === this.#remote;
+    const snapshot =
+      this.#lastSnapshot() ?? (await (isUnderWay ? this.#fetches.any(signal) : this.#fetches.next(signal)));
+    this.#polled ??= snapshot;
     return snapshot.namespaces.includes(namespace) ? snapshot : this.#fetches.next(signal);
-  }
-
-  async #commit(id: string, signal?: AbortSignal): Promise<string> {
-    if (!isFullCommit(id) && !isShortCommit(id)) throw new TypeError(`Not a commit id: ${JSON.stringify(id)}`);
-    if (this.#last && 'tips' in this.#last && this.#last.tips.has(id)) return id;
-    return this.#commits.get(id, (stop) => this.#obtain(id, stop), signal);
   }
 
   async #obtain(id: string, signal: AbortSignal): Promise<string> {
@@ -152,30 +182,9 @@ export class GitRepository {
     if (isFullCommit(id)) await this.#mirror.fetchCommit(this.#remote, id, signal);
     const asked = await find();
     if (asked) return asked;
+    // The poll tells when it has been pushed.
+    this.#isFollowed = true;
     throw revisionNotFound(refs, id, this.url);
-  }
-
-  #tree(id: string, signal?: AbortSignal): Promise<Tree> {
-    const read = async (stop: AbortSignal): Promise<Tree> => {
-      const commit = await this.#commit(id, stop);
-      return this.#healing(commit, () => this.#mirror.readTree(commit, stop), stop);
-    };
-    return this.#trees.get(id, read, signal);
-  }
-
-  async #fill(commit: string, root: string, signal: AbortSignal): Promise<void> {
-    const tree = await this.#tree(commit, signal);
-    const { checkoutBytes, checkoutEntries } = this.#limits;
-    if (tree.bytes > checkoutBytes || tree.entries > checkoutEntries) {
-      throw new Problem({
-        reason: 'TooLarge',
-        message: `Commit ${commit} of ${this.url} has ${describeSize(tree.entries, tree.bytes)}. The limits are ${describeSize(checkoutEntries, checkoutBytes)}.`,
-        fix: 'Keep the manifests in a smaller repository.',
-      });
-    }
-    await this.#healing(commit, () => this.#mirror.extract(commit, root, signal), signal);
-    // Git leaves an empty folder, which would read as "nothing is wanted".
-    for (const submodule of tree.submodules) await rmdir(join(root, submodule));
   }
 
   /** A commit that the mirror had and now cannot read is downloaded again, once. */
@@ -194,8 +203,4 @@ export class GitRepository {
     this.#unreadable.delete(commit);
     return result;
   }
-}
-
-function describeSize(entries: number, bytes: number): string {
-  return `${entries} files and folders, and ${Math.ceil(bytes / 2 ** 20)} MiB`;
 }

@@ -6,7 +6,8 @@ const ENTRY = /(\d+) \w+ (\w+) +(\S+)\t([^\0]+)\0/g;
 
 /** The index of one commit's files. */
 export class Tree {
-  readonly submodules: string[] = [];
+  /** The commit of each, by path. */
+  readonly submodules = new Map<string, string>();
   readonly bytes: number = 0;
   readonly #rootId: string;
   readonly #ids = new Map<string, string>();
@@ -19,7 +20,7 @@ export class Tree {
     for (const [, mode, id = '', size, path = ''] of listing.matchAll(ENTRY)) {
       this.#ids.set(path, id);
       this.bytes += Number(size) || 0;
-      if (mode === SUBMODULE) this.submodules.push(path);
+      if (mode === SUBMODULE) this.submodules.set(path, id);
       if (mode !== SYMLINK) continue;
       this.#links.add(path);
       for (const folder of stepsTo(path)) this.#foldersWithLinks.add(folder);
@@ -31,27 +32,20 @@ export class Tree {
     return this.#ids.size;
   }
 
-  idOf(anyPath: string): string | undefined {
-    const path = normalize(anyPath);
-    if (path === '') return this.#rootId;
-    // Git's id covers a link's text, not what it leads to. That may be anywhere in the commit.
-    const hasLink = this.#foldersWithLinks.has(path) || stepsTo(path).some((step) => this.#links.has(step));
-    return hasLink ? `${this.#rootId}:${path}` : this.#ids.get(path);
+  idOf(path: string): string | undefined {
+    return path === '' ? this.#rootId : this.#ids.get(path);
   }
 
-  submodulesAt(anyPath: string): string[] {
-    const path = normalize(anyPath);
-    return this.submodules.filter((submodule) => contains(path, submodule) || contains(submodule, path));
+  /** Whether a symlink is at the path, on the way to it, or below it. */
+  hasLinkAt(path: string): boolean {
+    if (path === '') return this.#links.size > 0;
+    return this.#foldersWithLinks.has(path) || stepsTo(path).some((step) => this.#links.has(step));
   }
 }
 
 /** As Git writes it: `a/b` for `./a/b/`, and empty for the root. */
-function normalize(path: string): string {
+export function normalizePath(path: string): string {
   return posix.join('.', path, '.').replace(/^\.$/, '');
-}
-
-function contains(folder: string, path: string): boolean {
-  return folder === '' || `${path}/`.startsWith(`${folder}/`);
 }
 
 /** `a`, `a/b` and `a/b/c`, for `a/b/c`. */

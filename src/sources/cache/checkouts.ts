@@ -2,29 +2,32 @@ import type { Scratch } from './scratch.ts';
 import { SharedWork } from './shared-work.ts';
 
 interface Checkout {
-  commit: string;
+  key: string;
   users: number;
   made: SharedWork<string>;
   /** Set as soon as there is a folder to delete. */
   root?: string;
 }
 
-type Fill = (commit: string, root: string, signal: AbortSignal) => Promise<void>;
+type Fill = (root: string, signal: AbortSignal) => Promise<void>;
 
-/** One folder for each commit in use, and for the commit asked for last, which the next app is likely to want. */
+/** One folder for each revision in use, and for the one asked for last, which the next app is likely to want. */
 export class Checkouts {
   readonly #scratch: Scratch;
-  readonly #fill: Fill;
-  readonly #byCommit = new Map<string, Checkout>();
+  readonly #byKey = new Map<string, Checkout>();
   #kept: Checkout | undefined;
 
-  constructor(scratch: Scratch, fill: Fill) {
+  constructor(scratch: Scratch) {
     this.#scratch = scratch;
-    this.#fill = fill;
   }
 
-  async use<Result>(commit: string, use: (root: string) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const checkout = this.#checkoutOf(commit);
+  async use<Result>(
+    key: string,
+    fill: Fill,
+    use: (root: string) => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const checkout = this.#checkoutOf(key, fill);
     const displaced = this.#kept;
     this.#kept = checkout;
     checkout.users++;
@@ -33,7 +36,7 @@ export class Checkouts {
       if (await this.#scratch.renew(root)) return await use(root);
       // It lay idle and was swept, or the cache was emptied.
       this.#forget(checkout);
-      return await this.use(commit, use, signal);
+      return await this.use(key, fill, use, signal);
     } finally {
       checkout.users--;
       await this.#removeIfUnused(checkout);
@@ -47,22 +50,22 @@ export class Checkouts {
     await this.#removeIfUnused(displaced);
   }
 
-  #checkoutOf(commit: string): Checkout {
-    const existing = this.#byCommit.get(commit);
+  #checkoutOf(key: string, fill: Fill): Checkout {
+    const existing = this.#byKey.get(key);
     if (existing && !existing.made.isSpent) return existing;
     const made = new SharedWork(async (signal) => {
       const root = await this.#scratch.make();
       checkout.root = root;
-      await this.#fill(commit, root, signal);
+      await fill(root, signal);
       return root;
     });
-    const checkout: Checkout = { commit, users: 0, made };
-    this.#byCommit.set(commit, checkout);
+    const checkout: Checkout = { key, users: 0, made };
+    this.#byKey.set(key, checkout);
     return checkout;
   }
 
   #forget(checkout: Checkout): void {
-    if (this.#byCommit.get(checkout.commit) === checkout) this.#byCommit.delete(checkout.commit);
+    if (this.#byKey.get(checkout.key) === checkout) this.#byKey.delete(checkout.key);
     if (this.#kept === checkout) this.#kept = undefined;
   }
 

@@ -15,11 +15,19 @@ export class Scratch {
   async make(): Promise<string> {
     try {
       await mkdir(this.#dir, { recursive: true, mode: 0o700 });
-      return await mkdtemp(join(this.#dir, 'git-'));
+      return await mkdtemp(join(this.#dir, 'work-'));
     } catch (cause) {
-      const message = `The Git cache cannot be written: ${explain(cause).message}.`;
-      const fix = 'Give Davit a cache folder that it can write to, with free space.';
-      throw new Problem({ reason: 'CacheUnusable', message, fix }, { cause });
+      throw cacheUnusable(cause);
+    }
+  }
+
+  /** Lends a folder that only this user can read, and deletes it afterwards. */
+  async use<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
+    const folder = await this.make();
+    try {
+      return await use(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 
@@ -31,9 +39,7 @@ export class Scratch {
 
   /** Moves a folder away before deleting it, so that no reader finds half of it. */
   async discard(folder: string): Promise<void> {
-    const bin = await this.make();
-    await unlessMissing(rename(folder, join(bin, 'discarded')));
-    await rm(bin, { recursive: true, force: true, maxRetries: 3 });
+    await this.use((bin) => unlessMissing(rename(folder, join(bin, 'discarded'))));
   }
 
   /** Deletes what a killed process left behind, and what has long been idle. */
@@ -46,11 +52,17 @@ export class Scratch {
   }
 }
 
+export function cacheUnusable(cause: unknown): Problem {
+  const message = `The cache of repositories cannot be written: ${explain(cause).message}.`;
+  const fix = 'Give Davit a cache folder that it can write to, with free space.';
+  return new Problem({ reason: 'CacheUnusable', message, fix }, { cause });
+}
+
 export async function namesIn(folder: string): Promise<string[]> {
   return (await unlessMissing(readdir(folder))) ?? [];
 }
 
-async function unlessMissing<Result>(attempt: Promise<Result>): Promise<Result | undefined> {
+export async function unlessMissing<Result>(attempt: Promise<Result>): Promise<Result | undefined> {
   try {
     return await attempt;
   } catch (error) {

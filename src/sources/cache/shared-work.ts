@@ -51,6 +51,10 @@ export class Memo<Result> {
     if (!shared || shared.isSpent) this.#works.set(key, (shared = new SharedWork(work)));
     return shared.join(signal);
   }
+
+  delete(key: string): void {
+    this.#works.delete(key);
+  }
 }
 
 /** Runs one piece of work again and again, never twice at once. */
