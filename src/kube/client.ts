@@ -3,8 +3,9 @@ import type { KubeObject, LiveObject } from '../model/object.ts';
 import { hasCode } from './api-error.ts';
 import type { Connection } from './connection.ts';
 import { Discovery } from './discovery.ts';
+import { impersonating, type ImpersonationScope } from './impersonating.ts';
 import { listAll, type ListOptions } from './list.ts';
-import { type ApiRequest, Requester, type RequesterOptions } from './requester.ts';
+import { type ApiRequest, Requester, type RequesterOptions, type Requests } from './requester.ts';
 import { type Address, type ApiResource, collectionPath, objectPath, withQuery } from './resource.ts';
 import { watch, type WatchEvent, type WatchOptions } from './watch.ts';
 
@@ -52,16 +53,42 @@ const PATCH_TYPES = {
 
 /** Reads and writes the objects of one cluster. A refusal is thrown as an `ApiError`, an abort as the signal's reason. */
 export class KubeClient {
-  readonly connection: Connection;
-  readonly discovery: Discovery;
-  readonly #requester: Requester;
-  readonly #beforeWrite: ClientOptions['beforeWrite'];
+  readonly #options: ClientOptions;
+  #requester: Requester;
+  #requests: Requests;
+  #discovery: Discovery;
 
   constructor(connection: Connection, options: ClientOptions = {}) {
-    this.connection = connection;
-    this.#requester = new Requester(connection, options);
-    this.#beforeWrite = options.beforeWrite;
-    this.discovery = new Discovery(this.#requester);
+    this.#options = options;
+    this.#requests = this.#requester = new Requester(connection, options);
+    this.#discovery = new Discovery(this.#requester);
+  }
+
+  get connection(): Connection {
+    return this.#requester.connection;
+  }
+
+  get discovery(): Discovery {
+    return this.#discovery;
+  }
+
+  /** A client with a connection of its own and this one's options, so that `beforeWrite` fences it too. */
+  sibling(connection: Connection): KubeClient {
+    return new KubeClient(connection, this.#options);
+  }
+
+  /** A client that impersonates a user. It shares this one's connection, queue, discovery and `beforeWrite`. */
+  as(user: string, scope: ImpersonationScope = 'all'): KubeClient {
+    const client = this.sibling(this.connection);
+    client.#requester = this.#requester;
+    client.#requests = impersonating(this.#requester, user, scope);
+    client.#discovery = this.#discovery;
+    return client;
+  }
+
+  /** Reaches the same server in a new way. Requests under way finish, and watches resume with no new list. */
+  reconnect(settings: Omit<Connection, 'server'>): void {
+    this.#requester.reconnect(settings);
   }
 
   async get(
@@ -70,7 +97,7 @@ export class KubeClient {
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<LiveObject | undefined> {
     try {
-      return this.#asObject(await this.#requester.json({ path: objectPath(resource, address), signal }));
+      return this.#asObject(await this.#requests.json({ path: objectPath(resource, address), signal }));
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
@@ -79,11 +106,11 @@ export class KubeClient {
 
   /** All the selected objects, or an error. Never some of them. */
   async list(resource: ApiResource, options: ListOptions = {}): Promise<LiveObject[]> {
-    return (await listAll(this.#requester, resource, options)).objects;
+    return (await listAll(this.#requests, resource, options)).objects;
   }
 
   watch(resource: ApiResource, options: WatchOptions): AsyncIterable<WatchEvent> {
-    return watch(this.#requester, resource, options);
+    return watch(this.#requests, resource, options);
   }
 
   /** Server-side apply. It takes over fields from other managers, and refuses unknown fields. */
@@ -145,13 +172,13 @@ export class KubeClient {
   #write(write: Write, { dryRun, signal }: WriteOptions): Promise<JsonObject> {
     const { method, path, body, contentType = 'application/json' } = write;
     const atMostOnce = write.atMostOnce && !dryRun;
-    const beforeSend = dryRun ? undefined : this.#beforeWrite;
+    const beforeSend = dryRun ? undefined : this.#options.beforeWrite;
     const headers = { 'content-type': contentType };
-    return this.#requester.json({ method, path, headers, body, atMostOnce, beforeSend, signal });
+    return this.#requests.json({ method, path, headers, body, atMostOnce, beforeSend, signal });
   }
 
   #asObject(answer: JsonObject): LiveObject {
-    if (!isJsonObject(answer.metadata)) throw this.#requester.unexpectedAnswer();
+    if (!isJsonObject(answer.metadata)) throw this.#requests.unexpectedAnswer();
     return answer as LiveObject;
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { abortable } from './abort.ts';
 import { type Apis, indexApis, type ServedVersion } from './apis.ts';
 import { readKubeVersion, readVersions } from './discovery-documents.ts';
@@ -8,6 +9,8 @@ export type { Apis };
 
 /** Knows which kinds a cluster serves. */
 export class Discovery {
+  /** Called when an answer differs from the one before, whoever asked for it. */
+  onChange: (() => void) | undefined;
   readonly #requester: Requester;
   #apis: Apis | undefined;
   #lastKnown = new Map<string, ApiResource[]>();
@@ -47,7 +50,10 @@ export class Discovery {
     ]);
     const versions = [...core, ...groups].map((served) => this.#orLastKnown(served));
     this.#lastKnown = new Map(versions.map((served) => [apiVersionOf(served), served.resources]));
-    return (this.#apis = indexApis(kubeVersion, versions));
+    const before = this.#apis;
+    const after = (this.#apis = indexApis(kubeVersion, versions));
+    if (before && !isDeepStrictEqual(outlineOf(before), outlineOf(after))) this.onChange?.();
+    return after;
   }
 
   /** A chart that sees fewer APIs renders fewer objects, and those would be pruned. */
@@ -55,4 +61,8 @@ export class Discovery {
     const lastKnown = served.fault ? this.#lastKnown.get(apiVersionOf(served)) : undefined;
     return lastKnown?.length ? { ...served, resources: lastKnown } : served;
   }
+}
+
+function outlineOf({ kubeVersion, apiVersions, broken }: Apis): unknown {
+  return [kubeVersion, apiVersions, new Set(broken.keys())];
 }

@@ -1,7 +1,7 @@
 import { isJsonObject } from '../model/json.ts';
 import type { LiveObject } from '../model/object.ts';
 import { hasCode } from './api-error.ts';
-import type { Requester } from './requester.ts';
+import type { Requests } from './requester.ts';
 import { type ApiResource, apiVersionOf, collectionPath, withQuery } from './resource.ts';
 
 export interface Selection {
@@ -31,7 +31,7 @@ interface Page {
 const PAGE_SIZE = 500;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
-export async function listAll(requester: Requester, resource: ApiResource, options: ListOptions): Promise<Snapshot> {
+export async function listAll(requester: Requests, resource: ApiResource, options: ListOptions): Promise<Snapshot> {
   try {
     return await readPages(requester, resource, options, PAGE_SIZE);
   } catch (error) {
@@ -42,7 +42,7 @@ export async function listAll(requester: Requester, resource: ApiResource, optio
 }
 
 async function readPages(
-  requester: Requester,
+  requester: Requests,
   resource: ApiResource,
   { namespace, labelSelector, fieldSelector, metadataOnly, signal }: ListOptions,
   limit?: number,

@@ -25,30 +25,42 @@ export interface ApiRequest extends Partial<Outgoing> {
   path: string;
   /** Set when carrying the request out twice would do more than once. It is then sent again only if it surely was not. */
   atMostOnce?: boolean;
+  /** In place of the connection's common headers, which say whom it impersonates. */
+  identity?: OutgoingHttpHeaders;
 }
+
+/** What lists, watches and writes need of a `Requester`. */
+export type Requests = Pick<
+  Requester,
+  'connection' | 'timing' | 'closed' | 'pings' | 'json' | 'jsonLines' | 'unexpectedAnswer'
+>;
 
 /** Gets a request answered: it queues, signs in, and tries again where that is safe. It knows nothing of kinds. */
 export class Requester {
-  readonly connection: Connection;
   readonly timing: Timing;
   readonly #closing = new AbortController();
   readonly closed = this.#closing.signal;
   readonly #onWarning: RequesterOptions['onWarning'];
   readonly #inTurn: LimitFunction;
-  readonly #headers: OutgoingHttpHeaders;
   readonly #pathPrefix: string;
+  #connection: Connection;
+  #headers: OutgoingHttpHeaders;
   #transport: Transport | undefined;
   #hasAnswered = false;
   /** The latest failure to connect or to sign in. */
   #outage: Problem | undefined;
 
   constructor(connection: Connection, { onWarning, maxInFlight = 32, timing }: RequesterOptions) {
-    this.connection = connection;
+    this.#connection = connection;
     this.timing = { ...DEFAULT_TIMING, ...timing };
     this.#onWarning = onWarning;
     this.#inTurn = pLimit(maxInFlight);
     this.#headers = commonHeaders(connection);
     this.#pathPrefix = new URL(connection.server).pathname.replace(/\/+$/, '');
+  }
+
+  get connection(): Connection {
+    return this.#connection;
   }
 
   get pings(): boolean {
@@ -64,6 +76,13 @@ export class Requester {
   async jsonLines(request: ApiRequest): Promise<AsyncIterable<JsonObject>> {
     const open = (): Promise<Incoming> => this.#signedIn(request);
     return this.#parseLines(await abortable(this.#withRetries(request, open), request.signal));
+  }
+
+  reconnect(settings: Omit<Connection, 'server'>): void {
+    this.#connection = { ...settings, server: this.#connection.server };
+    this.#headers = commonHeaders(this.#connection);
+    this.#transport?.retire();
+    this.#transport = undefined;
   }
 
   close(): void {
@@ -118,6 +137,8 @@ export class Requester {
     this.closed.throwIfAborted();
     const { credentials } = this.connection;
     const proof = await credentials?.current(this.closed);
+    // Credentials that were replaced during the wait must not open the new connection.
+    if (credentials !== this.connection.credentials) return this.#signedIn(request, mayRenew);
     const answer = await this.#transportFor(proof?.certificate).send(this.#outgoing(request, proof));
     const { status, headers } = answer;
     this.#hasAnswered = true;
@@ -141,7 +162,7 @@ export class Requester {
 
   #outgoing(request: ApiRequest, proof: Proof | undefined): Outgoing {
     const { method = 'GET', body, silenceMs = this.timing.answerMs, endless, beforeSend, signal } = request;
-    const headers = Object.assign({}, this.#headers, request.headers);
+    const headers = Object.assign({}, request.identity ?? this.#headers, request.headers);
     if (proof?.authorization) headers.authorization = proof.authorization;
     return { method, path: this.#pathPrefix + request.path, headers, body, silenceMs, endless, beforeSend, signal };
   }

@@ -3,7 +3,7 @@ import { explain, type Explanation, Problem } from '../model/problem.ts';
 import { onAbort, pause } from './abort.ts';
 import { ApiError, hasCode, type Status } from './api-error.ts';
 import { listAll, type Selection } from './list.ts';
-import type { Requester } from './requester.ts';
+import type { Requests } from './requester.ts';
 import { type ApiResource, apiVersionOf, collectionPath, withQuery } from './resource.ts';
 import { backoff, jittered } from './timing.ts';
 import { Unreachable } from './transport/unreachable.ts';
@@ -31,7 +31,7 @@ const MOST_STREAMS_CUT_SHORT = 3;
 
 /** Lists, then follows changes until it is aborted or the client is closed. It never throws. */
 export async function* watch(
-  requester: Requester,
+  requester: Requests,
   resource: ApiResource,
   options: WatchOptions,
 ): AsyncGenerator<WatchEvent> {
@@ -48,14 +48,14 @@ export async function* watch(
 }
 
 class Watch {
-  readonly #requester: Requester;
+  readonly #requester: Requests;
   readonly #resource: ApiResource;
   readonly #options: WatchOptions;
   #resourceVersion = '';
   /** Since a stream last worked. A list that works proves nothing: a role may allow `list` and not `watch`. */
   #failures = 0;
 
-  constructor(requester: Requester, resource: ApiResource, options: WatchOptions) {
+  constructor(requester: Requests, resource: ApiResource, options: WatchOptions) {
     this.#requester = requester;
     this.#resource = resource;
     this.#options = options;

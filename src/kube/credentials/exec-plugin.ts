@@ -17,6 +17,8 @@ export interface ExecPlugin {
   /** The plugin's whole environment. */
   env: NodeJS.ProcessEnv;
   interactiveMode: 'Never' | 'IfAvailable' | 'Always';
+  /** For a server: the plugin has a deadline and no terminal, even if this process has one. */
+  unattended?: boolean;
   installHint?: string;
   /** The `spec.cluster` of an ExecCredential, for a plugin that asked for it with `provideClusterInfo`. */
   cluster?: object;
@@ -45,7 +47,8 @@ async function runPlugin(plugin: ExecPlugin, signal: AbortSignal): Promise<Finis
   const info = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive, cluster } });
   const env = { ...plugin.env, KUBERNETES_EXEC_INFO: info };
   try {
-    if (interactive || isatty(STDERR)) return await runAttended({ ...plugin, env }, interactive, signal);
+    if (!plugin.unattended && (interactive || isatty(STDERR)))
+      return await runAttended({ ...plugin, env }, interactive, signal);
     return await run(command, args, { ...UNATTENDED_LIMITS, env, signal });
   } catch (error) {
     signal.throwIfAborted();
@@ -68,7 +71,7 @@ async function runAttended(plugin: ExecPlugin, interactive: boolean, signal: Abo
 /** No message quotes the output, which holds the secret. */
 function credentialIn(stdout: Buffer, plugin: ExecPlugin): Credential {
   const invalid = (fault: string): Problem =>
-    failed(plugin, `printed ${fault}.`, 'Update the plugin, or correct its apiVersion and args in the kubeconfig.');
+    failed(plugin, `printed ${fault}.`, 'Update the plugin, or correct the apiVersion and args that it is given.');
   const printed = jsonOrNothing(new TextDecoder().decode(stdout));
   if (printed === undefined) throw invalid('something other than JSON');
   if (dig(printed, 'apiVersion') !== plugin.apiVersion) throw invalid(`no ExecCredential of ${plugin.apiVersion}`);

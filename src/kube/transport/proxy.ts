@@ -12,7 +12,7 @@ export function parseProxyUrl(text: string): URL {
   throw new Problem({
     reason: 'InvalidProxy',
     message: "The proxy's address is not an http, https or socks5 URL.",
-    fix: 'Correct proxy-url in the kubeconfig, or HTTPS_PROXY.',
+    fix: 'Correct proxy-url in the kubeconfig, proxyUrl in the cluster Secret, or HTTPS_PROXY.',
   });
 }
 
