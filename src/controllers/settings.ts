@@ -1,4 +1,5 @@
 import type { MassDeletionLimits } from '../sync/policy.ts';
+import type { ExecAllowance } from './cluster/exec-provider.ts';
 
 /** What the operator chose when starting the controller. */
 export interface Settings {
@@ -10,6 +11,7 @@ export interface Settings {
   syncTimeoutMs: number;
   massDeletion: MassDeletionLimits;
   allowFileRepos: boolean;
+  clusterExec: ExecAllowance;
   cacheDir: string;
 }
 

@@ -16,6 +16,8 @@ interface ServeFlags extends ClusterFlags, MassDeleteFlags {
   syncTimeout: number;
   applicationNamespaces?: string;
   allowFileRepos?: boolean;
+  allowClusterExec?: string;
+  clusterExecEnv?: string;
   logLevel: string;
 }
 
@@ -29,6 +31,8 @@ export function serveCommand(): Command {
     .addOption(parsed('--sync-timeout <duration>', 'how long a sync may take', '30m', milliseconds))
     .option('--application-namespaces <globs>', 'serve Applications in these namespaces too (comma list)')
     .option('--allow-file-repos', 'let Applications read file:// repositories on this machine')
+    .option('--allow-cluster-exec <commands>', 'let cluster Secrets sign in with these programs (comma list)')
+    .option('--cluster-exec-env <globs>', 'pass these variables on to those programs (comma list)')
     .addOption(logLevel.default('info'))
     .addHelpText('after', EXAMPLES)
     .action(run);
@@ -44,11 +48,12 @@ async function run(flags: ServeFlags): Promise<void> {
     ]);
     const settings = {
       namespace: flags.namespace ?? 'argocd',
-      applicationNamespaces: flags.applicationNamespaces?.split(',').map((glob) => glob.trim()) ?? [],
+      applicationNamespaces: commaList(flags.applicationNamespaces),
       pollMs: flags.poll,
       syncTimeoutMs: flags.syncTimeout,
       massDeletion: { share: flags.massDeleteShare, objects: flags.massDeleteObjects },
       allowFileRepos: flags.allowFileRepos ?? false,
+      clusterExec: { commands: commaList(flags.allowClusterExec), variables: commaList(flags.clusterExecEnv) },
       cacheDir: cacheDir(),
     };
     await serve(
@@ -56,6 +61,10 @@ async function run(flags: ServeFlags): Promise<void> {
       signal,
     );
   });
+}
+
+function commaList(text = ''): string[] {
+  return text.split(',').flatMap((item) => item.trim() || []);
 }
 
 function parsed(flags: string, help: string, standard: string, parse: (text: string) => unknown): Option {

@@ -1,6 +1,6 @@
 import type { ObjectRef } from '../../model/identity.ts';
 import { type Inventory, type InventoryRecord, isSameRecord, unionOf } from '../../sync/inventory/inventory.ts';
-import { type AppRecord, readRecord } from './record.ts';
+import { type AppRecord, readRecord, type Scope } from './record.ts';
 import type { StoredApp } from './stored-app.ts';
 
 /** The sync engine's inventory, kept on the Application. */
@@ -13,13 +13,23 @@ export class AppInventory implements Inventory {
     this.#server = server;
   }
 
-  /** A record of another cluster says nothing about this one. */
+  /** A record of another cluster says nothing about this one, unless the app has been here before. */
   get record(): AppRecord | undefined {
     const { record } = this.#app;
-    return record?.server === this.#server ? record : undefined;
+    if (record?.server === this.#server) return record;
+    const earlier = record?.leftBehind?.find(({ server }) => server === this.#server);
+    return earlier && { format: 1, ...earlier };
+  }
+
+  get leftBehind(): Scope[] {
+    const { record } = this.#app;
+    return (record ? [...(record.leftBehind ?? []), record] : [])
+      .filter(({ server, kinds }) => server !== this.#server && kinds.length > 0)
+      .map(({ server, kinds, namespaces }) => ({ server, kinds, namespaces }));
   }
 
   get remembered(): ObjectRef[] {
+    if ((this.#app.record?.server ?? this.#server) !== this.#server) return [];
     return (this.#app.current.status?.resources ?? [])
       .filter(({ health }) => health?.status !== 'Missing')
       .map(({ group = '', kind = '', namespace = '', name = '' }) => ({ group, kind, namespace, name }));
@@ -27,7 +37,14 @@ export class AppInventory implements Inventory {
 
   /** Changes the record in memory. The next write of the Application stores it. */
   note(change: Partial<AppRecord>): void {
-    this.#app.setRecord({ format: 1, server: this.#server, kinds: [], namespaces: [], ...this.record, ...change });
+    const { leftBehind } = this;
+    const blank = { format: 1 as const, server: this.#server, kinds: [], namespaces: [] };
+    this.#app.setRecord({
+      ...blank,
+      ...this.record,
+      ...change,
+      leftBehind: leftBehind.length > 0 ? leftBehind : undefined,
+    });
   }
 
   noteScope({ kinds, namespaces, tool, massDeletionPending }: InventoryRecord): void {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { matchesGlob } from '../../apps/globs.ts';
+import { matchesGlobOrRegExp } from '../../apps/globs.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { APPLICATIONS } from '../../model/argo/resources.ts';
 import { dig } from '../../model/json.ts';
@@ -66,7 +66,7 @@ export class Applications {
   #ifServed(app: LiveObject | undefined): LiveApplication | undefined {
     const { namespace, applicationNamespaces } = this.#settings;
     const home = app?.metadata.namespace ?? '';
-    const isServed = home === namespace || applicationNamespaces.some((glob) => matchesGlob(glob, home));
+    const isServed = home === namespace || applicationNamespaces.some((glob) => matchesGlobOrRegExp(glob, home));
     return isServed ? (app as LiveApplication | undefined) : undefined;
   }
 }

@@ -38,7 +38,7 @@ export class ApplicationController {
     const { settings, log, metrics, signal } = shared;
     const { namespace } = settings;
     this.#client = client;
-    const configuration = new Configuration(client, namespace, () => this.#wakeAll(() => true), signal);
+    const configuration = new Configuration(client, namespace, () => this.#onConfigurationChange(), signal);
     const keyring = new RepositoryAccess(
       configuration,
       async (url, project) => permitsRepository(await this.#services.projects.get(project), url),
@@ -53,20 +53,23 @@ export class ApplicationController {
       events: new Events(client, log),
       renderer: new AppRenderer(this.#sources, (tool) => metrics.renders.inc({ tool })),
       poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),
-      projects: new Projects(
-        client,
+      projects: new Projects(client, {
         namespace,
-        (project) => this.#wakeAll(({ stored }) => (stored.current.spec.project || 'default') === project),
+        configuration,
         signal,
-      ),
-      clusters: new Clusters(
-        client,
-        {
-          onMemberChange: (member, change) => this.#onMemberChange(member, change),
-          onApisChange: (server) => this.#wakeAll(({ cluster }) => cluster?.server === server),
+        onChange: (isAffected) => this.#wakeAll(({ stored }) => isAffected(stored.current.spec.project || 'default')),
+        isInUse: async (project) => {
+          await this.#apps.mirror.ready();
+          return this.#apps.all().some(({ spec }) => (spec.project || 'default') === project);
         },
+      }),
+      clusters: new Clusters(client, {
+        configuration,
+        settings,
         signal,
-      ),
+        onMemberChange: (member, change) => this.#onMemberChange(member, change),
+        onApisChange: (server) => this.#wakeAll(({ cluster }) => cluster?.server === server),
+      }),
     };
   }
 
@@ -133,6 +136,12 @@ export class ApplicationController {
     this.#tracked.set(name, tracked);
     this.#byMember.set(owner.label.value, name);
     return tracked;
+  }
+
+  #onConfigurationChange(): void {
+    // Deferred, so that a relist has landed whole.
+    queueMicrotask(() => this.#services.clusters.review());
+    this.#wakeAll(() => true);
   }
 
   #onMemberChange(member: string, change: 'content' | 'status'): void {

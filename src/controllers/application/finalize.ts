@@ -6,6 +6,7 @@ import type { Next } from '../runtime/work-queue.ts';
 import { howToApprove, reviewHold } from './approval.ts';
 import { DEPENDS_ON } from './dependency-graph.ts';
 import { deletionDuties, withoutFinalizers } from './finalizers.ts';
+import { leftBehindFindings } from './left-behind.ts';
 import { Supervisor } from './operation/supervisor.ts';
 import type { Services } from './services.ts';
 import { clipped, type ConditionType, conditionsFor } from './status/conditions.ts';
@@ -28,10 +29,19 @@ export async function finalize(tracked: TrackedApp, services: Services): Promise
   } catch (error) {
     services.signal.throwIfAborted();
     const why = explain(error);
+    if (why.reason === 'UnknownCluster' && ownsNothing(tracked)) {
+      await stored.update(withoutFinalizers);
+      return { kind: 'idle' };
+    }
+    services.log.warn({ app: owner.app, reason: why.reason }, `The app cannot be deleted. ${why.message}`);
     const fix = `${why.fix ?? ''} To leave its objects behind instead, remove the Application's finalizers.`.trim();
     await explainDelay(tracked, 'DeletionError', { ...why, fix });
     return { kind: 'backoff' };
   }
+}
+
+function ownsNothing({ stored: { record, current } }: TrackedApp): boolean {
+  return !record?.kinds.length && !record?.leftBehind && !current.status?.resources?.length;
 }
 
 /** Deletion runs against the order of dependencies. A cycle has no order, and waiting on it would never end. */
@@ -83,6 +93,8 @@ async function tearDown(workspace: Workspace): Promise<Explanation | undefined> 
     onProgress: (progress) => supervisor.onProgress(progress),
   }).finally(() => supervisor.end());
   if (failure) throw failure;
+  for (const { why } of leftBehindFindings(workspace))
+    workspace.services.log.warn({ app: tracked.owner.app }, why.message);
   return undefined;
 }
 

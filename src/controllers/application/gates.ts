@@ -2,6 +2,7 @@ import type { Explanation } from '../../model/problem.ts';
 import { argoCdItself } from './gates/argo-cd-itself.ts';
 import { dependenciesNotReady } from './gates/dependencies.ts';
 import { pausedByHand } from './gates/pause.ts';
+import { windowClosed } from './gates/sync-windows.ts';
 import type { Comparison, Workspace } from './workspace.ts';
 
 /** A sync that is about to start, or to be tried again. */
@@ -20,7 +21,7 @@ export interface Closed {
 /** One reason why a sync must wait. Waiting is no failure: it uses up neither retries nor the deadline. */
 export type Gate = (intent: Intent, workspace: Workspace) => Closed | undefined;
 
-const GATES: Gate[] = [argoCdItself, pausedByHand, dependenciesNotReady];
+const GATES: Gate[] = [argoCdItself, pausedByHand, windowClosed, dependenciesNotReady];
 
 export function closedGate(intent: Intent, workspace: Workspace): Closed | undefined {
   for (const gate of GATES) {

@@ -7,6 +7,8 @@ import { isOwnedBy } from '../../sync/ownership.ts';
 import { survey } from '../../sync/plan/survey.ts';
 import { blockersOf } from '../../sync/plan/waves.ts';
 import { howToApprove } from './approval.ts';
+import { leftBehindFindings } from './left-behind.ts';
+import { placementWarnings } from './placement.ts';
 import { failureFinding, type Finding } from './status/conditions.ts';
 import { judge, type JudgedRow, type Row, rowsOf, uncomparedRows } from './status/resources.ts';
 import type { Observation } from './status/status.ts';
@@ -21,7 +23,12 @@ export function observe({ render, plan }: Comparison, workspace: Workspace): Obs
       .filter(({ reason }) => reason === 'OwnedByAnother')
       .map((why): Finding => ({ type: 'SharedResourceWarning', why })),
     ...(plan.hold ? [{ type: 'DeletionHeldWarning' as const, why: { ...plan.hold.why, fix: howToApprove(app) } }] : []),
-    ...[...warningsAbout(app), ...plan.warnings].map((why): Finding => ({ type: 'UnsupportedWarning', why })),
+    ...[
+      ...warningsAbout(app),
+      ...placementWarnings(workspace.rules, workspace.cluster.registration),
+      ...plan.warnings,
+    ].map((why): Finding => ({ type: 'UnsupportedWarning', why })),
+    ...leftBehindFindings(workspace),
   ];
   return { compared: app, render, rows: judged(rowsOf(plan), plan.redactor, workspace), isCompared: true, findings };
 }
@@ -31,7 +38,7 @@ export async function observeFailure(why: Explanation, workspace: Workspace, ren
   const observation = { compared: workspace.app, render, findings: [failureFinding(why)] };
   const context = workspace.context();
   try {
-    const found = await survey([], await context.client.discovery.current(context.signal), context);
+    const found = await survey([], await workspace.cluster.apis(), context);
     const owned = [...found.values()].filter(({ live }) => isOwnedBy(live, context.owner));
     if (owned.length === 0) return observation;
     const redactor = new Redactor().learn(owned.map(({ live }) => live));

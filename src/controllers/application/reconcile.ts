@@ -30,6 +30,10 @@ type Look = { comparison: Comparison } | { comparison?: undefined; why: Explanat
 export async function reconcile(tracked: TrackedApp, services: Services): Promise<Next> {
   const app = tracked.stored.current;
   if (/^(1|t|true)$/i.test(annotationOf(app, 'argocd.argoproj.io/skip-reconcile') ?? '')) return { kind: 'idle' };
+  if (await services.clusters.isSkipped(app.spec.destination)) {
+    tracked.stopWatching();
+    return { kind: 'idle' };
+  }
   if (app.metadata.deletionTimestamp) return finalize(tracked, services);
   const operation = operationOf(app);
 
@@ -40,7 +44,10 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
   } catch (error) {
     services.signal.throwIfAborted();
     const why = explain(error);
-    const state = operation && failed(operation, { ...why, reason: TERMINATED.reason });
+    tracked.stopWatching();
+    // The controller's own sync goes on once the cause is gone. It would not be started again.
+    const mayResume = operation?.phase === 'Running' && operation.operation.initiatedBy?.automated;
+    const state = operation && !mayResume ? failed(operation, { ...why, reason: TERMINATED.reason }) : undefined;
     await publish({ compared: app, findings: [failureFinding(why)] }, state, tracked, services);
     return { kind: 'backoff' };
   }

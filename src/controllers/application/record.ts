@@ -5,12 +5,19 @@ import { Problem } from '../../model/problem.ts';
 
 export const RECORD = 'davit.dev/inventory';
 
-/** What the controller must remember about an app across restarts. Argo CD's schema has no place for it in the status. */
-const AppRecord = z.object({
-  format: z.literal(1),
+const Scope = z.object({
   server: z.string(),
   kinds: z.array(z.string()).readonly(),
   namespaces: z.array(z.string()).readonly(),
+});
+export type Scope = z.infer<typeof Scope>;
+
+/** What the controller must remember about an app across restarts. Argo CD's schema has no place for it in the status. */
+const AppRecord = z.object({
+  format: z.literal(1),
+  ...Scope.shape,
+  /** What the app may still own on the clusters that were once its destination. */
+  leftBehind: z.array(Scope).optional(),
   tool: z.string().optional(),
   massDeletionPending: z.boolean().optional(),
   /** The inputs of the last automated sync, or of the last time that the app was in sync. */

@@ -23,13 +23,14 @@ export class TrackedApp {
   pinnedRender: AppRender | undefined;
   /** Set while a sync runs, to tell it that the Application or its source has changed. */
   onChangeDuringSync: (() => void) | undefined;
-  readonly #onPodChange: () => void;
+  /** Has the app reconciled in a moment. */
+  readonly wakeSoon: () => void;
   #place: { cluster: Cluster; pods: PodWatcher } | undefined;
 
-  constructor(stored: StoredApp, owner: Owner, onPodChange: () => void) {
+  constructor(stored: StoredApp, owner: Owner, wakeSoon: () => void) {
     this.stored = stored;
     this.owner = owner;
-    this.#onPodChange = onPodChange;
+    this.wakeSoon = wakeSoon;
   }
 
   get cluster(): Cluster | undefined {
@@ -40,13 +41,14 @@ export class TrackedApp {
   settleOn(cluster: Cluster): PodWatcher {
     if (this.#place?.cluster === cluster) return this.#place.pods;
     this.stopWatching();
-    this.#place = { cluster, pods: new PodWatcher(cluster.client, this.#onPodChange) };
+    cluster.join(this.owner.label.value);
+    this.#place = { cluster, pods: new PodWatcher(cluster.client, this.wakeSoon) };
     return this.#place.pods;
   }
 
   stopWatching(): void {
     this.#place?.pods.follow([]);
-    this.#place?.cluster.cache.release(this.owner.label.value);
+    this.#place?.cluster.leave(this.owner.label.value);
     this.#place = undefined;
   }
 }

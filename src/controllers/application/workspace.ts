@@ -1,14 +1,18 @@
 import type { AppRender, AppRequest } from '../../apps/app-renderer.ts';
-import { ProjectRules } from '../../apps/project-rules.ts';
+import type { ProjectRules } from '../../apps/project-rules.ts';
 import { sourcesOf } from '../../apps/sources-of.ts';
-import { parseApplication } from '../../model/argo/application.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { ObjectRef } from '../../model/identity.ts';
+import type { Explanation } from '../../model/problem.ts';
 import type { SyncContext } from '../../sync/context.ts';
 import type { Plan } from '../../sync/plan/plan.ts';
 import { planSync } from '../../sync/plan/planner.ts';
 import type { PodWatcher } from '../../sync/pod-watcher.ts';
 import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import { limitOn } from '../cluster/registration.ts';
 import { AppInventory } from './app-inventory.ts';
+import { type Placement, placementOf } from './placement.ts';
 import type { Services } from './services.ts';
 import type { LiveApplication } from './stored-app.ts';
 import type { TrackedApp } from './tracked-app.ts';
@@ -28,36 +32,38 @@ export class Workspace {
   readonly rules: ProjectRules;
   readonly inventory: AppInventory;
   readonly pods: PodWatcher;
+  readonly #placement: Placement;
 
-  private constructor(
-    app: LiveApplication,
-    tracked: TrackedApp,
-    services: Services,
-    bound: Pick<Workspace, 'cluster' | 'rules'>,
-  ) {
+  private constructor(app: LiveApplication, tracked: TrackedApp, services: Services, placement: Placement) {
     this.app = app;
     this.tracked = tracked;
     this.services = services;
-    this.cluster = bound.cluster;
-    this.rules = bound.rules;
-    this.inventory = new AppInventory(tracked.stored, bound.cluster.server);
-    this.pods = tracked.settleOn(bound.cluster);
+    this.#placement = placement;
+    this.cluster = services.clusters.connect(services.clusters.find(app.spec.destination));
+    this.rules = placement.rules;
+    this.inventory = new AppInventory(tracked.stored, this.cluster.server);
+    this.pods = tracked.settleOn(this.cluster);
   }
 
   static async open(tracked: TrackedApp, services: Services): Promise<Workspace> {
     await services.configuration.ready();
     const app = tracked.stored.current;
-    const { spec } = parseApplication(app);
-    const cluster = services.clusters.resolve(spec.destination);
-    const rules = new ProjectRules(await services.projects.get(spec.project), cluster);
-    return new Workspace(app, tracked, services, { cluster, rules });
+    return new Workspace(app, tracked, services, await placementOf(app, tracked.owner, services));
+  }
+
+  /** The app's cluster, as the ServiceAccount that its project names, if any. */
+  get client(): KubeClient {
+    const { user } = this.#placement;
+    return user ? this.cluster.client.as(user) : this.cluster.client;
   }
 
   context(signal: AbortSignal = this.services.signal): SyncContext {
-    const { owner, verified } = this.tracked;
+    const { verified } = this.tracked;
+    const { owner, user } = this.#placement;
     const { client, cache } = this.cluster;
     return {
-      client,
+      // As in Argo CD, the ServiceAccount needs no right to list or watch.
+      client: user ? client.as(user, 'writes') : client,
       owner,
       verified,
       signal,
@@ -72,7 +78,7 @@ export class Workspace {
     const { app, rules, cluster, tracked } = this;
     const { renderer, poller, signal } = this.services;
     rules.assertAllowsDestination(app);
-    const { kubeVersion, apiVersions } = await cluster.client.discovery.current(signal);
+    const { kubeVersion, apiVersions } = await cluster.apis();
     return renderer.render({
       name: tracked.owner.app,
       namespace: app.spec.destination.namespace ?? '',
@@ -95,7 +101,7 @@ export class Workspace {
       allowEmpty: automated?.allowEmpty ?? false,
       options: syncOptions,
       massDeletion: this.services.settings.massDeletion,
-      refusalOf: (ref) => this.rules.refusalOf(ref),
+      refusalOf: (ref) => this.#refusalOf(ref),
       ...changes,
     };
   }
@@ -110,5 +116,12 @@ export class Workspace {
       hookSuffix: (phase: string) => `${commit}-${phase}-${Date.parse(startedAt) / 1000}`.toLowerCase(),
     };
     return { render, plan: await planSync(desired, policy, this.context()) };
+  }
+
+  /** A cluster-scoped object is judged by the app's own destination, which nothing else checks in a deletion. */
+  #refusalOf(ref: ObjectRef): Explanation | undefined {
+    const { app, rules, cluster } = this;
+    const namespace = ref.namespace || (app.spec.destination.namespace ?? '');
+    return rules.kindRefusal(ref) ?? rules.destinationRefusal(namespace) ?? limitOn(ref, cluster.registration);
   }
 }

@@ -1,60 +1,82 @@
+import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
+import type { Apis } from '../../kube/apis.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { type ApiResource, CRDS } from '../../kube/resource.ts';
-import { Mirror } from '../runtime/mirror.ts';
-import { type Next, WorkQueue } from '../runtime/work-queue.ts';
+import type { Connection } from '../../kube/connection.ts';
+import { Problem } from '../../model/problem.ts';
+import { ApiFollower } from './api-follower.ts';
 import { LiveCache, type OnMemberChange } from './live-cache.ts';
-
-export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
-
-const API_SERVICES: ApiResource = {
-  group: 'apiregistration.k8s.io',
-  version: 'v1',
-  kind: 'APIService',
-  plural: 'apiservices',
-  namespaced: false,
-  verbs: [],
-};
-/** Discovery shows a new CRD a moment after its watch event, and CRDs come in bursts. */
-const DISCOVERY_DELAY_MS = 300;
+import type { Registration } from './registration.ts';
 
 export interface ClusterListener {
   onMemberChange: OnMemberChange;
-  /** The cluster gained or lost kinds, so renders and plans may differ. */
+  /** The cluster gained or lost kinds, or was itself lost or found, so renders and plans may differ. */
   onApisChange: (server: string) => void;
 }
 
-/** A cluster that apps deploy to: its client, its cache, and its discovery kept current. */
+/** A cluster that apps deploy to: its client, its cache and its discovery. It closes when the last app leaves. */
 export class Cluster {
-  readonly name: string;
   readonly server: string;
   readonly client: KubeClient;
   readonly cache: LiveCache;
-  readonly #listener: ClusterListener;
-  readonly #signal: AbortSignal;
-  #apiVersions: readonly string[] | undefined;
+  readonly #closing = new AbortController();
+  readonly closed = this.#closing.signal;
+  readonly #apis: ApiFollower;
+  readonly #members = new Set<string>();
+  #registration: Registration;
 
-  constructor({ name, server }: typeof IN_CLUSTER, client: KubeClient, listener: ClusterListener, signal: AbortSignal) {
-    this.name = name;
-    this.server = server;
+  constructor(registration: Registration, client: KubeClient, listener: ClusterListener) {
+    setMaxListeners(0, this.closed);
+    this.#registration = registration;
+    this.server = registration.server;
     this.client = client;
-    this.cache = new LiveCache(client, listener.onMemberChange, signal);
-    this.#listener = listener;
-    this.#signal = signal;
-
-    // Without the right to watch these, a missing kind is still found: by the refresh that a failed plan makes.
-    const refresher = new WorkQueue(() => this.#refreshApis());
-    const onChange = (): void => refresher.wakeAfter(server, DISCOVERY_DELAY_MS);
-    for (const resource of [CRDS, API_SERVICES]) new Mirror(client, resource, { metadataOnly: true, signal, onChange });
-    signal.addEventListener('abort', () => void refresher.stop());
+    this.cache = new LiveCache(client, listener.onMemberChange, this.closed);
+    this.#resetCache();
+    this.#apis = new ApiFollower(
+      client,
+      { onChange: () => listener.onApisChange(this.server), onRecovery: () => this.cache.dropFailingWatches() },
+      this.closed,
+    );
   }
 
-  async #refreshApis(): Promise<Next> {
-    this.#apiVersions ??= (await this.client.discovery.current(this.#signal)).apiVersions;
-    const { apiVersions } = await this.client.discovery.refresh(this.#signal);
-    if (isDeepStrictEqual(apiVersions, this.#apiVersions)) return { kind: 'idle' };
-    this.#apiVersions = apiVersions;
-    this.#listener.onApisChange(this.server);
-    return { kind: 'idle' };
+  get registration(): Registration {
+    return this.#registration;
+  }
+
+  apis(): Promise<Apis> {
+    return this.#apis.current();
+  }
+
+  join(member: string): void {
+    this.#members.add(member);
+  }
+
+  leave(member: string): void {
+    this.cache.release(member);
+    if (this.#members.delete(member) && this.#members.size === 0) this.close();
+  }
+
+  /** Takes in a new version of the Secret. Only new limits or a requested refresh cost a new list. */
+  update(after: Registration, connect: () => Connection): void {
+    const before = this.#registration;
+    const isSignInNew = after.config !== before.config;
+    const needsList =
+      after.refreshedAt !== before.refreshedAt || !isDeepStrictEqual(after.namespaces, before.namespaces);
+    if (isSignInNew) {
+      this.client.reconnect(connect());
+      this.cache.dropFailingWatches();
+    }
+    this.#registration = after;
+    if (needsList) this.#resetCache();
+    if (isSignInNew || needsList) this.#apis.refresh();
+  }
+
+  close(why: unknown = new Problem({ reason: 'ClusterLeft', message: `No app uses ${this.server} any more.` })): void {
+    this.#closing.abort(why);
+    this.client.close();
+  }
+
+  #resetCache(): void {
+    this.cache.reset({ isConfined: this.#registration.namespaces.length > 0 });
   }
 }

@@ -14,6 +14,7 @@ interface Watch {
   mirror: Mirror;
   stop: AbortController;
   users: Set<string>;
+  isFailing: boolean;
 }
 
 const memberOf = (object: LiveObject | undefined): string | undefined => object?.metadata.labels?.[MEMBER_LABEL];
@@ -28,6 +29,7 @@ export class LiveCache {
   readonly #watches = new Map<string, Watch>();
   /** Kinds that Davit may not list across the cluster, and so watches namespace by namespace. */
   readonly #confined = new Set<string>();
+  #isConfined = false;
 
   constructor(client: KubeClient, onChange: OnMemberChange, signal: AbortSignal) {
     this.#client = client;
@@ -36,9 +38,9 @@ export class LiveCache {
   }
 
   async members(member: string, resource: ApiResource, namespaces: readonly string[]): Promise<LiveObject[]> {
-    if (!this.#confined.has(keyFor(resource))) {
+    if (!resource.namespaced || !(this.#isConfined || this.#confined.has(keyFor(resource)))) {
       try {
-        const objects = (await this.#use(member, resource).ready()).inGroup(member);
+        const objects = (await this.#ready(member, resource)).inGroup(member);
         const wanted = new Set(namespaces);
         return objects.filter(({ metadata }) => !resource.namespaced || wanted.has(metadata.namespace ?? ''));
       } catch (error) {
@@ -47,7 +49,7 @@ export class LiveCache {
         this.#end(keyFor(resource));
       }
     }
-    const mirrors = await Promise.all(namespaces.map((namespace) => this.#use(member, resource, namespace).ready()));
+    const mirrors = await Promise.all(namespaces.map((namespace) => this.#ready(member, resource, namespace)));
     return mirrors.flatMap((mirror) => mirror.inGroup(member));
   }
 
@@ -63,12 +65,31 @@ export class LiveCache {
     }
   }
 
-  #use(member: string, resource: ApiResource, namespace?: string): Mirror {
+  /** Forgets everything. A confined cache never lists a namespaced kind across the cluster. */
+  reset({ isConfined }: { isConfined: boolean }): void {
+    this.#isConfined = isConfined;
+    this.#confined.clear();
+    for (const key of this.#watches.keys()) this.#end(key);
+  }
+
+  /** For when the cause is gone: the next read starts them anew, and does not wait out their backoff. */
+  dropFailingWatches(): void {
+    for (const [key, { isFailing }] of this.#watches) if (isFailing) this.#end(key);
+  }
+
+  async #ready(member: string, resource: ApiResource, namespace?: string): Promise<Mirror> {
     const key = keyFor(resource, namespace);
     const watch = this.#watches.get(key) ?? this.#start(resource, namespace);
     this.#watches.set(key, watch);
     watch.users.add(member);
-    return watch.mirror;
+    try {
+      return await watch.mirror.ready();
+    } catch (error) {
+      // A reset ended the watch during its first list.
+      const isCutShort = watch.stop.signal.aborted && !watch.isFailing && !this.#signal.aborted;
+      if (isCutShort) return this.#ready(member, resource, namespace);
+      throw error;
+    }
   }
 
   #start(resource: ApiResource, namespace: string | undefined): Watch {
@@ -85,9 +106,13 @@ export class LiveCache {
           if (member !== undefined && users.has(member)) this.#onChange(member, change);
         }
       },
-      onFailing: () => users.forEach((member) => this.#onChange(member, 'status')),
+      onFailing: (why) => {
+        watch.isFailing = why !== undefined;
+        users.forEach((member) => this.#onChange(member, 'status'));
+      },
     });
-    return { mirror, stop, users };
+    const watch: Watch = { mirror, stop, users, isFailing: false };
+    return watch;
   }
 
   #end(key: string): void {

@@ -26,6 +26,7 @@ const SyncWindow = options({
   syncOverrun: flag,
   description: text,
 });
+export type SyncWindow = z.infer<typeof SyncWindow>;
 
 const SignaturePolicy = z.object({
   repos: z.array(z.object({ url: text })),

@@ -73,6 +73,7 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
   const redactor = new Redactor().learn(targets.map(({ object }) => object)).learn(known.found.map(({ live }) => live));
   const drafts = draftAll(targets, found, context);
   const createNamespace = isPrune ? await namespaceToCreate(drafts, namespace, policy, context) : undefined;
+  assertMayCreate(createNamespace, policy);
   const [changes, cascade] = await Promise.all([
     checkAll(drafts, { apis, createNamespace }, { context, policy, redactor }),
     readCascade(known, context),
@@ -94,6 +95,12 @@ function refusalsOf(target: Target, { refusalOf }: Policy): Explanation[] {
 /** An app may be all hooks, but a chart that has lost all else is as empty as one that renders nothing. */
 function isEmptyRender(known: Known): boolean {
   return known.targets.length === 0 || (known.targets.every(({ hook }) => hook) && unwantedAmong(known).length > 0);
+}
+
+function assertMayCreate(name: string | undefined, { refusalOf }: Policy): void {
+  const refusal = name && refusalOf?.({ group: '', kind: NAMESPACE, namespace: '', name });
+  if (refusal)
+    throw new Problem({ ...refusal, message: `CreateNamespace cannot create "${name}". ${refusal.message}` });
 }
 
 function emptyRender(): Problem {

@@ -1,11 +1,11 @@
 import { describeObject } from '../../../model/identity.ts';
-import { IN_CLUSTER } from '../../cluster/cluster.ts';
+import { isLocal } from '../../cluster/registration.ts';
 import { runsArgoCd } from '../../runtime/argo-cd-watch.ts';
 import type { Gate } from '../gates.ts';
 
 /** A self-managed Argo CD would bring its controller back, and Davit would then have to stop. */
 export const argoCdItself: Gate = ({ comparison: { plan } }, { cluster, services: { settings } }) => {
-  if (cluster.server !== IN_CLUSTER.server) return undefined;
+  if (!isLocal(cluster)) return undefined;
   const objects = plan.changes.map(({ target }) => target.object);
   const controller = objects.find((object) => object.metadata.namespace === settings.namespace && runsArgoCd(object));
   return (

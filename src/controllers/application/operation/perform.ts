@@ -4,6 +4,7 @@ import type { Explanation } from '../../../model/problem.ts';
 import { execute } from '../../../sync/execute/execute.ts';
 import { isWrite } from '../../../sync/plan/plan.ts';
 import { attemptKey } from '../auto-sync.ts';
+import { INTERRUPTED, projectInterruption } from '../gates/sync-windows.ts';
 import { observe } from '../observe.ts';
 import { withStatus } from '../status/status.ts';
 import { type Comparison, Workspace } from '../workspace.ts';
@@ -42,6 +43,7 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   const supervisor: Supervisor = new Supervisor(workspace, {
     report,
     reasonToStop: () => reasonToStop(attempt, supervisor, workspace),
+    reasonNotToGoOn: () => projectInterruption(state, workspace),
   });
   const chosen = chosenObjects(attempt);
   const { outcomes, failure } = await execute(comparison.plan, workspace.context(supervisor.signal), {
@@ -54,6 +56,11 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   }).finally(() => supervisor.end());
   // The operation stays Running, and the next leader resumes it.
   services.signal.throwIfAborted();
+
+  if (failure?.reason === INTERRUPTED) {
+    tracked.wakeSoon();
+    return { ...state, message: failure.message };
+  }
 
   const syncResult = state.syncResult && { ...state.syncResult, resources: resourceResults(outcomes) };
   return failure ? failed({ ...state, syncResult }, failure) : succeeded({ ...state, syncResult });

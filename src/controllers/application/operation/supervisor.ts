@@ -14,6 +14,8 @@ export interface Supervision {
   report: (message: string) => Promise<void>;
   /** Asked when the Application or its source changes: why the sync should stop now, if it should. */
   reasonToStop: () => Promise<Explanation | undefined>;
+  /** The same, asked before each wave and after each wait, with no write let through meanwhile. */
+  reasonNotToGoOn?: () => Explanation | undefined;
 }
 
 /** Stands by a running sync: it holds the deadline, tells what is awaited, and stops the sync when that is wanted. */
@@ -32,7 +34,7 @@ export class Supervisor {
     const { app, tracked, services } = workspace;
     this.#workspace = workspace;
     this.#supervision = supervision;
-    this.signal = AbortSignal.any([services.signal, this.#stop.signal]);
+    this.signal = AbortSignal.any([services.signal, workspace.cluster.closed, this.#stop.signal]);
     this.#timeoutMs = parseDuration(annotationOf(app, SYNC_TIMEOUT) ?? '') || services.settings.syncTimeoutMs;
     this.#leftMs = this.#timeoutMs;
     this.#runClock(true);
@@ -44,6 +46,9 @@ export class Supervisor {
   }
 
   onProgress(progress: Progress): void {
+    const isBetweenSteps = progress.type === 'wave' || (progress.type === 'waiting' && progress.pending.length === 0);
+    const why = isBetweenSteps && this.#supervision.reasonNotToGoOn?.();
+    if (why) this.#stop.abort(new Problem(why));
     if (progress.type !== 'waiting') return;
     this.#pending = progress.pending;
     // Waiting for a person, as for a paused rollout, does not use the deadline up.

@@ -11,6 +11,7 @@ export type ConditionType =
   | 'SharedResourceWarning'
   | 'DeletionHeldWarning'
   | 'SyncHeldWarning'
+  | 'OrphanedResourceWarning'
   | 'UnsupportedWarning';
 
 export interface Finding {
