@@ -177,6 +177,34 @@ describe.concurrent('adoption', () => {
     expect(Object.values(actionsOf(await app.plan(objects)))).toEqual(objects.map(() => 'unchanged'));
   });
 
+  it('takes over an object that was applied at another API version', async () => {
+    const app = await newApp();
+    const base = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' }, maxReplicas: 5 };
+    const scaler = (version: string, spec: object) =>
+      object(`autoscaling/${version}`, 'HorizontalPodAutoscaler', 'web', { spec: { ...base, ...spec } });
+    const metrics = [
+      { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 50 } } },
+    ];
+    await kubectl('apply')(app, [scaler('v1', { minReplicas: 2, targetCPUUtilizationPercentage: 50 })]);
+    await app.sync([scaler('v2', { metrics })], { wait: false });
+    expect((await app.read(scaler('v2', {}))).spec).toEqual({ ...base, minReplicas: 1, metrics });
+    expect(pathsOf(await app.plan([scaler('v2', { metrics })]))).toEqual([]);
+  });
+
+  it('says when a kept field stands in the way of Git', async () => {
+    const app = await newApp();
+    const web = deployment('web', { container: { livenessProbe: { httpGet: { port: 80 } } } });
+    await kubectl('apply')(app, [web]);
+    const containers = [{ name: 'main', livenessProbe: { httpGet: null, exec: { command: ['true'] } } }];
+    await app.kubectl(
+      'patch',
+      'deployment/web',
+      '--patch',
+      JSON.stringify({ spec: { template: { spec: { containers } } } }),
+    );
+    expect((await app.attempt([web])).failure?.fix).toContain('set by hand before adoption');
+  });
+
   it('takes over a workload with a repeated variable', async () => {
     const app = await newApp();
     const web = deployment('web', { container: { env: [{ name: 'MODE', value: 'test' }, ...env] } });

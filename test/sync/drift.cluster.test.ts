@@ -3,8 +3,8 @@ import type { KubeObject } from '../../src/model/object.ts';
 import { run } from '../../src/programs/run.ts';
 import { Verified } from '../../src/sync/plan/verified.ts';
 import { kubeconfig } from '../support/cluster.ts';
-import { actionsOf, newApp, pathsOf, type TestApp } from './app.ts';
-import { configMap, customKind, deployment, service, withMetadata } from './objects.ts';
+import { actionsOf, newApp, pathsOf, type TestApp, until } from './app.ts';
+import { configMap, customKind, deployment, object, service, withMetadata } from './objects.ts';
 
 const POD = 'spec.template.spec';
 const MAIN = `${POD}.containers[name=main]`;
@@ -185,6 +185,22 @@ describe.concurrent('no drift', () => {
 
     await app.kubectl('set', 'resources', 'deployment/web', '--requests=cpu=1');
     expect(pathsOf(await app.plan(wanted, { context }))).toEqual([`${MAIN}.resources.requests.cpu`]);
+  });
+
+  it('in the rules that Kubernetes gives an aggregated role', async () => {
+    const app = await newApp();
+    const role = (name: string, content: object) =>
+      object('rbac.authorization.k8s.io/v1', 'ClusterRole', name, content);
+    const labels = { 'aggregate-to': app.namespace };
+    const whole = role(app.namespace, {
+      aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] },
+      rules: [],
+    });
+    const part = role(`${app.namespace}-part`, { rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }] });
+    const objects = [whole, withMetadata(part, { labels })];
+    await app.sync(objects);
+    await until(async () => (await app.read(whole)).rules?.length === 1);
+    await expectInSync(app, objects);
   });
 
   it("in Argo Rollouts' hash, whatever Git then does to the selector", async () => {

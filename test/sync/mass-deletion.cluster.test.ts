@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { customResourceDefinitions } from '../../src/model/argo/crds.ts';
+import { refOf } from '../../src/model/identity.ts';
+import type { KubeObject } from '../../src/model/object.ts';
+import { kubectlWithInput } from '../support/cluster.ts';
 import { actionsOf, DESTROY, newApp } from './app.ts';
-import { asHook, configMap, configMaps, withMetadata, withOptions } from './objects.ts';
+import { asHook, configMap, configMaps, object, withMetadata, withOptions } from './objects.ts';
 
 const count = (results: Record<string, string>, result: string) =>
   Object.values(results).filter((each) => each === result).length;
@@ -68,6 +72,36 @@ describe.concurrent('a prune', () => {
     }
     await app.sync(all.slice(1), { tool: 'directory', approved: true });
     expect((await app.sync(all.slice(2), { tool: 'directory' })).results['ConfigMap/page-1']).toBe('deleted');
+  });
+
+  it('counts what child Applications would take with them, through all generations', async () => {
+    const app = await newApp();
+    const crds = { apiVersion: 'v1', kind: 'List', items: customResourceDefinitions() };
+    await kubectlWithInput(crds, 'apply', '--server-side', '--force-conflicts', '--filename=-');
+    const application = (name: string, finalizers = ['resources-finalizer.argocd.argoproj.io']) =>
+      withMetadata(
+        object('argoproj.io/v1alpha1', 'Application', name, { spec: { project: 'default', destination: {} } }),
+        { finalizers },
+      );
+    const owning = (parent: KubeObject, children: KubeObject[]) => {
+      const resources = children.map((child) => ({ ...refOf(child), namespace: app.namespace }));
+      return app.patch(parent, { status: { resources } });
+    };
+    const [child, grandchild, detached] = [
+      application('child'),
+      application('grandchild'),
+      application('detached', []),
+    ];
+    await app.create(grandchild);
+    await app.sync([child, detached, ...configMaps('page', 3)]);
+    await owning(child, [grandchild, child]);
+    await owning(grandchild, configMaps('deep', 10));
+    await owning(detached, configMaps('stays', 50));
+
+    expect((await app.plan([child, ...configMaps('page', 3)])).hold).toBeUndefined();
+    expect((await app.plan([detached, ...configMaps('page', 3)])).hold?.why.message).toBe(
+      "The prune would delete 13 of the app's 17 objects, counting those of child Applications.",
+    );
   });
 
   it('is held for Prune=confirm, on an object or on the app', async () => {

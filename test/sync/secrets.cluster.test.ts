@@ -6,7 +6,7 @@ import type { Progress } from '../../src/sync/execute/run.ts';
 import { blockersOf } from '../../src/sync/plan/waves.ts';
 import { kubectlWithInput } from '../support/cluster.ts';
 import { newApp, type Settings, type TestApp } from './app.ts';
-import { configMap, deployment, job, secret, withMetadata } from './objects.ts';
+import { annotated, configMap, deployment, job, pod, secret, withMetadata } from './objects.ts';
 import { checked, startWebhook } from './webhook.ts';
 
 // Each has "hunter" in it, and characters that a message would escape.
@@ -85,6 +85,14 @@ describe.concurrent('no secret value is shown', () => {
     await startWebhook(app, context, async ({ data }) => `No: ${JSON.stringify(data)} ${btoa(data.key)}`);
     const objects = [login(NEW), checked('copy', { key: NEW })];
     expect(await shownBy(app, objects)).toContain(`} ${HIDDEN}`);
+  });
+
+  it("in a pod's trouble", async () => {
+    const app = await newApp();
+    const broken = annotated(pod('web', { container: { image: 'hunter:3' } }), {
+      'sandbox.davit.dev/outcome': 'image-pull-error',
+    });
+    expect(await shownBy(app, [login('hunter:3'), broken])).toContain(`cannot pull its image ${HIDDEN}`);
   });
 
   it('in the error for a malformed Secret', async () => {

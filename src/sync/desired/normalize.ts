@@ -29,7 +29,16 @@ export function normalize({ status: _status, ...object }: KubeObject): KubeObjec
     annotations: without(annotations ?? {}, STALE_ANNOTATIONS),
   };
   const result = { ...object, metadata };
-  return kindOf(result) === 'Secret' ? withEncodedData(result) : (withoutRepeats(result) as KubeObject);
+  const kind = kindOf(result);
+  if (kind === 'Secret') return withEncodedData(result);
+  if (kind === 'ClusterRole.rbac.authorization.k8s.io') return withoutAggregatedRules(result);
+  return withoutRepeats(result) as KubeObject;
+}
+
+/** Kubernetes fills in an aggregated role's rules. Applying the customary `rules: []` would revoke them for a moment. */
+function withoutAggregatedRules(role: KubeObject): KubeObject {
+  const { rules: _rules, ...rest } = role;
+  return role.aggregationRule ? rest : role;
 }
 
 function without<Value>(record: Record<string, Value>, keys: ReadonlySet<string>): Record<string, Value> {

@@ -25,7 +25,7 @@ export class Unhealthy extends Problem {
 
 export async function waitUntilHealthy(objects: readonly Found[], run: Run): Promise<void> {
   try {
-    await watchUntil(objects, hasSettled, run);
+    await watchUntil(objects, (found, exists) => hasSettled(found, exists, run), run);
   } catch (error) {
     if (!(error instanceof Unhealthy)) throw error;
     const { live } = error.found;
@@ -34,14 +34,14 @@ export async function waitUntilHealthy(objects: readonly Found[], run: Run): Pro
   }
 }
 
-function hasSettled(found: Found, exists: boolean): boolean {
+function hasSettled(found: Found, exists: boolean, { redactor }: Run): boolean {
   // A Job with a short time to live may be seen finished only in the event of its deletion.
   const live = exists
     ? found.live
     : { ...found.live, metadata: { ...found.live.metadata, deletionTimestamp: undefined } };
   const health = healthOf(live);
   if (!health || health.status === 'Healthy') return true;
-  if (health.status === 'Degraded') throw new Unhealthy(found, health.message);
+  if (health.status === 'Degraded') throw new Unhealthy(found, redactor.text(health.message));
   if (!exists) throw new Unhealthy(found, 'it was deleted before it became healthy');
   return health.status === 'Suspended' && isSuspendedOnPurpose(live);
 }

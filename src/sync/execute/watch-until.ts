@@ -78,8 +78,6 @@ async function follow(
   for await (const event of client.watch(first.resource, { namespace, ...filter, signal })) {
     if (event.type === 'failing') {
       if (event.why.reason === 'Forbidden') throw new Problem(event.why);
-      // The kind's CRD has been deleted, which waits until its last object is gone.
-      if (event.why.reason === 'NotFound') for (const { id } of group) see(id, undefined, false);
     } else if (event.type === 'listed') {
       const listed = new Map(event.objects.map((object) => [idOf(object), object]));
       for (const { id } of group) see(id, listed.get(id), listed.has(id));

@@ -11,7 +11,7 @@ import { isFoundation, isVolume } from '../order.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
 import { draftChange, redraft, unchanged } from './draft.ts';
-import { type Change, isRejected } from './plan.ts';
+import type { Change } from './plan.ts';
 import { predict } from './predict.ts';
 import { isAllocated, isImmutable, isRefusal, rejectionOf } from './rejections.ts';
 
@@ -29,11 +29,10 @@ export async function dryRun(change: Change, checker: Checker, rereads = REREADS
   const { context, redactor } = checker;
   let predicted: LiveObject | undefined;
   try {
-    if (action === 'recreate') await tryCreating(change, context);
-    else predicted = await predict(change, context);
+    predicted = await ask(change, context);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    return refused(change, error, checker);
+    return refused(change, await worseThan(error, change, context), checker);
   }
   if (!live || !predicted) return { ...change, check: { state: 'passed' } };
 
@@ -56,30 +55,35 @@ export function estimated(change: Change, redactor: Redactor): Change {
   return { ...change, differences: differences(live, estimate(body, live, handover), redactor) };
 }
 
-/** The server validates and admits a create before it finds that the name is taken. */
-async function tryCreating({ target, body }: Change, { client, signal }: SyncContext): Promise<void> {
+/** The object as it would be stored, unless it is to be recreated. */
+async function ask(change: Change, context: SyncContext): Promise<LiveObject | undefined> {
+  if (change.action !== 'recreate') return predict(change, context);
   try {
-    await client.create(target.resource, body, { dryRun: true, signal });
+    await context.client.create(change.target.resource, change.body, { dryRun: true, signal: context.signal });
   } catch (error) {
+    // The server validates and admits a create before it finds that the name is taken.
     if (!hasCode(error, 409) || error.statusReason !== 'AlreadyExists') throw error;
   }
+  return undefined;
 }
 
 async function refused(change: Change, error: ApiError, checker: Checker): Promise<Change> {
   const shown = estimated(change, checker.redactor);
   if (change.live && isImmutable(error) && isRecreateAsked(change, checker.policy))
     return recreating(shown, change.live, checker);
-  // The server allocates before it validates. The Service that holds the port must not be deleted for an invalid one.
-  const body = isAllocated(error) ? withoutAllocations(change.body) : change.body;
-  if (!hasSameContent(body, change.body)) {
-    const otherwise = await dryRun(
-      { ...change, body },
-      { ...checker, context: { ...checker.context, verified: undefined } },
-      0,
-    );
-    if (isRejected(otherwise)) return { ...shown, check: otherwise.check };
-  }
   return { ...shown, check: rejectionOf(change, error, checker.redactor) };
+}
+
+/** The server allocates before it validates. The Service that holds a port must not be deleted for an invalid one. */
+async function worseThan(error: ApiError, change: Change, context: SyncContext): Promise<ApiError> {
+  if (!isAllocated(error)) return error;
+  try {
+    await ask({ ...change, body: withoutAllocations(change.body) }, context);
+    return error;
+  } catch (hidden) {
+    if (!isRefusal(hidden)) throw hidden;
+    return hidden;
+  }
 }
 
 function withoutAllocations(service: KubeObject): KubeObject {

@@ -43,8 +43,9 @@ export function planRemovals(snapshot: Snapshot): Pick<Plan, 'removals' | 'pastH
   const isPrune = policy.occasion === 'Prune';
   const owned = found.filter(({ live }) => isOwnedBy(live, owner));
   const removals = unwantedAmong(snapshot).map((item): Removal => ({ ...item, keep: vetoOf(item.live, snapshot) }));
-  keepOwnersOfSurvivors(removals, snapshot);
-  keepFoundationsInUse(removals, snapshot);
+  // Each may give the other a new survivor: a Namespace can have an owner, and an owner can be in a Namespace.
+  do keepOwnersOfSurvivors(removals, snapshot);
+  while (keepFoundationsInUse(removals, snapshot));
 
   const deletions = removals.filter(({ keep, live }) => !keep && !live.metadata.deletionTimestamp);
   const mass = isPrune ? massDeletion(deletions, owned, snapshot) : undefined;
@@ -81,9 +82,10 @@ function keepOwnersOfSurvivors(removals: Removal[], { found, targets }: Snapshot
   }
 }
 
-function keepFoundationsInUse(removals: Removal[], snapshot: Snapshot): void {
+/** Returns whether it kept any. */
+function keepFoundationsInUse(removals: Removal[], snapshot: Snapshot): boolean {
   const foundations = removals.filter(({ keep, live }) => !keep && isFoundation(live));
-  if (foundations.length === 0) return;
+  if (foundations.length === 0) return false;
   const doomed = new Set(removals.filter(({ keep }) => !keep).map(({ id }) => id));
   const wanted = snapshot.policy.occasion === 'Prune' ? snapshot.targets.map(({ object }) => object) : [];
   const [byNamespace, byKind] = [groupBy(wanted, ({ metadata }) => metadata.namespace), groupBy(wanted, kindOf)];
@@ -97,6 +99,7 @@ function keepFoundationsInUse(removals: Removal[], snapshot: Snapshot): void {
     const contents = snapshot.contents.get(removal.id) ?? { unreadable: 'It was not read.' };
     removal.keep = inUseVeto(usersOf(removal.live)) ?? contentsVeto(contents, doomed, snapshot);
   }
+  return foundations.some(({ keep }) => keep);
 }
 
 function massDeletion(
