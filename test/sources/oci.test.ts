@@ -1,9 +1,11 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { locationOf } from '../../src/sources/source.ts';
-import { serveCharts, sha256, tarOf, tgzOf } from '../support/helm-server.ts';
+import { chartOf, serveCharts, sha256, tarOf, tgzOf } from '../support/helm-server.ts';
 import { AUTHORITIES, SERVER_TLS, serveHttp } from '../support/http-server.ts';
 import { NO_REGISTRY, REGISTRY_LOGIN, serveRegistry, TAR_GZIP } from '../support/registry-server.ts';
-import { emptyCache, problemFrom, readHead } from './fixture.ts';
+import { emptyCache, originWith, problemFrom, readHead } from './fixture.ts';
 
 describe('a real registry', () => {
   let registries: Record<'basic' | 'token' | 'plain', Awaited<ReturnType<typeof serveRegistry>>>;
@@ -60,6 +62,15 @@ describe('a real registry', () => {
       reason: 'RevisionNotFound',
       fix: expect.stringContaining('v1.0.0'),
     });
+  });
+
+  it('gives a chart that Helm itself pushed', async () => {
+    const { registry, repositories } = await over('plain');
+    const { dir } = await originWith({ 'real-1.0.0.tgz': await chartOf('real', '1.0.0+build') });
+    const push = ['push', 'real-1.0.0.tgz', `oci://${registry.host}/charts`, '--plain-http'];
+    await promisify(execFile)('helm', push, { cwd: dir, env: { PATH: process.env.PATH, HOME: dir } });
+    const chart = repositories.open(`${registry.host}/charts`, { chart: 'real' });
+    expect(await readHead(chart, '1.0.0', 'version')).toBe('1.0.0+build');
   });
 
   it('gives a chart that a Helm index points to', async () => {
