@@ -69,7 +69,9 @@ export class AppRenderer {
     const repository = this.#repositories.open(locationOf(source), project);
     onRepositories?.([repository]);
     if (refresh) await repository.fetch(signal, { hard: refresh === 'hard' });
-    const commit = await repository.resolve(revisions?.[0] || (source.targetRevision ?? ''), signal);
+    const commit = await repository.resolve(revisions?.[0] || (source.targetRevision ?? ''), signal, {
+      tagPrefix: source.tagPrefix,
+    });
 
     const { path = '.', helm, kustomize, directory } = source;
     const keyFor = async (inputs: readonly string[]): Promise<string> => {

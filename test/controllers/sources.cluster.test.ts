@@ -59,7 +59,7 @@ async function gitOverTls(
 ) {
   const origin = await makeRepository(files);
   const server = Object.assign(await serveRepository(origin, SERVER_TLS), { login: 'me:hunter2' });
-  onTestFinished(async () => void (await Promise.all([server.close(), origin.remove()])));
+  onTestFinished(() => server.close().then(() => origin.remove()));
   return { origin, server, head: await origin.git('rev-parse', 'HEAD') };
 }
 

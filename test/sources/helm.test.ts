@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import { promisify } from 'node:util';
@@ -121,6 +121,15 @@ it("refuses an archive that does not have the index's digest, and keeps none of 
   expect([await inCache('mirrors'), await inCache('scratch')]).toEqual([[], []]);
   await server.publish('web', '1.1.0', { digest: undefined });
   expect(await read('1.1.0')).toBe('1.1.0');
+});
+
+it('downloads an archive again when its copy is damaged', async () => {
+  const { open, read, inCache } = await overCharts();
+  await open().treeId('1.0.0', '.');
+  const folder = (await inCache('mirrors'))[0]!;
+  await writeFile(join(folder, (await readdir(folder))[0]!), 'damaged');
+  expect((await problemFrom(read())).reason).toBe('InvalidArchive');
+  expect(await read()).toBe('1.0.0');
 });
 
 describe('credentials', () => {

@@ -1,6 +1,6 @@
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Problem } from '../../model/problem.ts';
+import { explain, Problem } from '../../model/problem.ts';
 import { Checkouts } from '../cache/checkouts.ts';
 import type { Place } from '../cache/place.ts';
 import { namesIn, unlessMissing } from '../cache/scratch.ts';
@@ -58,7 +58,14 @@ export class Archives {
   withUnpacked<T>(archive: StoredArchive, use: (root: string) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const fill = async (root: string, stop: AbortSignal): Promise<void> => {
       await this.store(archive, stop);
-      await new Unpacking(archive, root, this.#place.limits).from(this.#fileOf(archive.digest), stop);
+      const file = this.#fileOf(archive.digest);
+      try {
+        await new Unpacking(archive, root, this.#place.limits).from(file, stop);
+      } catch (error) {
+        // The fault may be in this copy alone.
+        if (explain(error).reason === 'InvalidArchive') await rm(file, { force: true });
+        throw error;
+      }
     };
     return this.#checkouts.use(`${archive.format} ${archive.digest}`, fill, use, signal);
   }
