@@ -24,6 +24,10 @@ export interface Condition {
   reason: string;
   message: string;
   lastTransitionTime: string;
+  /** Cluster API and Knative grade a false condition as Error, Warning or Info. */
+  severity: string;
+  /** 0 if it is not given. */
+  observedGeneration: number;
 }
 
 export function conditionsIn(list: unknown): Condition[] {
@@ -33,6 +37,8 @@ export function conditionsIn(list: unknown): Condition[] {
     reason: textAt(condition, 'reason'),
     message: textAt(condition, 'message'),
     lastTransitionTime: textAt(condition, 'lastTransitionTime'),
+    severity: textAt(condition, 'severity'),
+    observedGeneration: numberAt(condition, 'observedGeneration'),
   }));
 }
 

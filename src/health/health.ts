@@ -1,5 +1,6 @@
 import { kindOf } from '../model/identity.ts';
 import type { KubeObject } from '../model/object.ts';
+import { customResourceHealth } from './custom/custom-resource.ts';
 import { apiServiceHealth, crdHealth } from './rules/api-extensions.ts';
 import { autoscalerHealth, disruptionBudgetHealth } from './rules/scaling.ts';
 import { cronJobHealth, jobHealth, workflowHealth } from './rules/jobs.ts';
@@ -31,13 +32,18 @@ const RULES = new Map<string, HealthRule>([
 const HOOK_FINALIZER = 'argocd.argoproj.io/hook-finalizer';
 
 /**
- * Undefined means that no rule covers the kind, so nothing was checked.
+ * Undefined means that there is nothing to judge the object by, so nothing was checked.
  * `pods` are those that match `podSelectorOf(object)`. They change the message, never the status.
  */
 export function healthOf(object: KubeObject, pods: readonly KubeObject[] = []): Health | undefined {
-  const { deletionTimestamp, finalizers } = object.metadata;
-  if (deletionTimestamp && !finalizers?.includes(HOOK_FINALIZER)) {
+  if (isBeingDeleted(object)) {
+    const { finalizers } = object.metadata;
     return progressing('Being deleted', finalizers?.length ? `waiting for ${finalizers.join(', ')}` : undefined);
   }
-  return RULES.get(kindOf(object))?.(object, pods);
+  const rule = RULES.get(kindOf(object));
+  return rule ? rule(object, pods) : customResourceHealth(object);
+}
+
+export function isBeingDeleted({ metadata: { deletionTimestamp, finalizers } }: KubeObject): boolean {
+  return Boolean(deletionTimestamp) && !finalizers?.includes(HOOK_FINALIZER);
 }

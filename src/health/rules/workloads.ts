@@ -2,9 +2,7 @@ import { dig } from '../../model/json.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { conditionOf, numberAt, textAt, trueConditionOf } from '../fields.ts';
 import { blamePods } from '../pods.ts';
-import { degraded, type Health, healthy, progressing, suspended } from '../verdict.ts';
-
-const NOT_SEEN = 'Waiting for its controller to see the latest change';
+import { degraded, type Health, healthy, NOT_SEEN, progressing, suspended } from '../verdict.ts';
 
 export function deploymentHealth(deployment: KubeObject, pods: readonly KubeObject[]): Health {
   if (dig(deployment, 'spec', 'paused') === true) return suspended('The rollout is paused');
