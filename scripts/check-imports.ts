@@ -10,6 +10,7 @@ const LAYERS: string[][] = [
   ['apps'],
   ['sync', 'render'],
   ['sources'],
+  ['customizations'],
   ['health'],
   ['kube'],
   ['programs'],
