@@ -5,6 +5,7 @@ import { applyCommand } from './commands/apply.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { destroyCommand } from './commands/destroy.ts';
 import { diffCommand } from './commands/diff.ts';
+import { healthCommand } from './commands/health.ts';
 import { renderCommand } from './commands/render.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
 import { serveCommand } from './commands/serve.ts';
@@ -27,6 +28,7 @@ await runProgram(
     .addCommand(diffCommand())
     .addCommand(applyCommand())
     .addCommand(destroyCommand())
+    .addCommand(healthCommand())
     .addCommand(serveCommand())
     .addCommand(crdsCommand())
     .addCommand(sandboxCommand()),

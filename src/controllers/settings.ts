@@ -1,3 +1,4 @@
+import type { HealthScript } from '../customizations/script.ts';
 import type { MassDeletionLimits } from '../sync/policy.ts';
 import type { ExecAllowance } from './cluster/exec-provider.ts';
 
@@ -13,6 +14,8 @@ export interface Settings {
   allowFileRepos: boolean;
   clusterExec: ExecAllowance;
   cacheDir: string;
+  /** From `--customizations`. */
+  healthScripts: readonly HealthScript[];
 }
 
 /** The field manager of the controller's own writes, as opposed to what it applies for an app. */

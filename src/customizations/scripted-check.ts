@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { BEST_TO_WORST, type Health } from '../health/verdict.ts';
+import { idOf, type ObjectId } from '../model/identity.ts';
 import type { KubeObject } from '../model/object.ts';
-import { sentence } from '../model/problem.ts';
 import { type LuaOutcome, MEMORY_LIMIT_MEBIBYTES, TIME_LIMIT_MS } from './lua/task.ts';
 import { runLua } from './lua/workers.ts';
 import type { HealthScript } from './script.ts';
@@ -17,7 +17,8 @@ export class ScriptedCheck {
   readonly #inTurn = pLimit(1);
   /** Each version of an object is a value of its own, so its verdict is dropped along with it. */
   readonly #verdicts = new WeakMap<KubeObject, { health: Promise<Health | undefined>; expiresAt?: number }>();
-  #overruns = 0;
+  /** The objects that have run into a limit since the last run that did not. */
+  readonly #overruns = new Set<ObjectId>();
   #lastOverrun: Health | undefined;
 
   constructor(script: HealthScript) {
@@ -37,13 +38,14 @@ export class ScriptedCheck {
   }
 
   async #run(object: KubeObject): Promise<Health | undefined> {
-    if (this.#lastOverrun && this.#overruns >= MOST_OVERRUNS && !hasExpired(this.#lastOverrun))
+    if (this.#lastOverrun && this.#overruns.size >= MOST_OVERRUNS && !hasExpired(this.#lastOverrun))
       return this.#lastOverrun;
     const { source, openLibs } = this.script;
     const outcome = await runLua({ source, openLibs, object });
     const health = verdictOf(outcome, this.script);
     const isOverrun = outcome.ended === 'out of time' || outcome.ended === 'out of memory';
-    this.#overruns = isOverrun ? this.#overruns + 1 : 0;
+    if (isOverrun) this.#overruns.add(idOf(object));
+    else this.#overruns.clear();
     this.#lastOverrun = isOverrun ? health : undefined;
     return health;
   }
@@ -55,31 +57,31 @@ function hasExpired({ expiresAt = Infinity }: { expiresAt?: number }): boolean {
 
 function verdictOf(outcome: LuaOutcome, { origin, openLibs }: HealthScript): Health | undefined {
   const expiresAt = Date.now() + RECHECK_MS;
-  const failed = (reason: string, cause: string, fix: string): Health => {
-    const fault = { reason, message: `The health script ${origin} ${cause.replace(/\.$/, '')}.`, fix };
-    return { status: 'Unknown', message: sentence(fault), fault };
+  const failed = (cause: string, fix: string): Health => {
+    const message = `The health script ${origin} ${cause.replace(/\.$/, '')}. ${fix}`;
+    return { status: 'Unknown', message, checkFailed: true };
   };
   switch (outcome.ended) {
     case 'out of time': {
       const cause = `ran for longer than the limit of ${TIME_LIMIT_MS / 1000} s`;
-      return { ...failed('ScriptOverrun', cause, 'Look in it for a loop that does not end.'), expiresAt };
+      return { ...failed(cause, 'Look in it for a loop that does not end.'), expiresAt };
     }
     case 'out of memory': {
       const cause = `took more than the limit of ${MEMORY_LIMIT_MEBIBYTES} MiB of memory`;
-      return { ...failed('ScriptOverrun', cause, 'Look in it for a table or text that keeps growing.'), expiresAt };
+      return { ...failed(cause, 'Look in it for a table or text that keeps growing.'), expiresAt };
     }
     case 'error': {
       const needsLibs =
         !openLibs && /global '(string|math)'|index a string|module '(string|math)'/.test(outcome.message);
       const fix = needsLibs ? 'Set useOpenLibs for the kind, to give it string and math.' : 'Correct the script.';
-      return failed('ScriptFailed', `failed: ${outcome.message.replace(/^line:/, 'line ')}`, fix);
+      return failed(`failed: ${outcome.message.replace(/^line:/, 'line ')}`, fix);
     }
     case 'returned': {
       if (outcome.type === 'nil') return undefined;
       const status = BEST_TO_WORST.find((known) => known === outcome.status);
       if (status) return { status, message: outcome.message, ...(outcome.readClock && { expiresAt }) };
       const cause = outcome.type === 'table' ? `returned the status ${outcome.status}` : `returned a ${outcome.type}`;
-      return failed('ScriptFailed', cause, `Return a table whose status is one of ${BEST_TO_WORST.join(', ')}.`);
+      return failed(cause, `Return a table whose status is one of ${BEST_TO_WORST.join(', ')}.`);
     }
   }
 }

@@ -1,5 +1,4 @@
 import type { KubeObject } from '../model/object.ts';
-import type { Explanation } from '../model/problem.ts';
 
 export const BEST_TO_WORST = ['Healthy', 'Suspended', 'Progressing', 'Missing', 'Degraded', 'Unknown'] as const;
 
@@ -9,8 +8,8 @@ export interface Health {
   status: HealthStatus;
   /** Written to an app's status, so it holds nothing that ticks: no restart counts, ages or back-off times. */
   message: string;
-  /** The check itself failed, and the status is Unknown for that reason. */
-  fault?: Explanation;
+  /** The status is Unknown because the check itself failed. The message says how. */
+  checkFailed?: boolean;
   /** When to judge again even if the object stays as it is, in milliseconds since 1970. */
   expiresAt?: number;
 }

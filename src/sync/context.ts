@@ -1,3 +1,4 @@
+import type { HealthJudge } from '../customizations/judge.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { ApiResource } from '../kube/resource.ts';
 import type { LiveObject } from '../model/object.ts';
@@ -12,6 +13,8 @@ export interface SyncContext {
   inventory: Inventory;
   /** The objects of a kind that may be the app's. The CLI lists them; the controller has them in its watch cache. */
   members(resource: ApiResource, namespaces: readonly string[]): Promise<LiveObject[]>;
+  /** By default, the built-in rules. */
+  health?: HealthJudge;
   /** Remembers dry runs from one plan to the next. */
   verified?: Verified;
   /** Hears of each write before any watch does. */

@@ -71,6 +71,6 @@ it("agrees with 99% of the cases with Argo CD's own scripts", async ({ skip }) =
   const checkout = process.env.DAVIT_ARGO_CD_CHECKOUT;
   if (!checkout) return skip("Argo CD's scripts are not in the data folder. Set DAVIT_ARGO_CD_CHECKOUT to a checkout.");
   const all = await judgeAll(await scriptsInFolder(join(checkout, 'resource_customizations')));
-  const others = all.filter((one) => !agrees(one)).map((one) => `${one.case} is ${one.found}, not ${one.status}`);
-  expect(share("Argo CD's scripts, all cases", all, agrees), others.join('\n')).toBeGreaterThanOrEqual(0.99);
+  for (const one of all) if (!agrees(one)) process.stdout.write(`${one.case} is ${one.found}, not ${one.status}\n`);
+  expect(share("Argo CD's scripts, all cases", all, agrees)).toBeGreaterThanOrEqual(0.99);
 });

@@ -186,7 +186,7 @@ function damage(value: unknown): fc.Arbitrary<unknown> {
 
 it('checks nothing for a kind without a rule, even one named like a built-in kind', () => {
   expect(healthOf(object('v1', 'ConfigMap'))).toBeUndefined();
-  expect(healthOf(object('serving.knative.dev/v1', 'Service'))).toBeUndefined();
+  expect(healthOf(object('example.com/v1', 'Service'))).toBeUndefined();
 });
 
 it('names the finalizers that hold a deleted object of any kind', () => {

@@ -1,14 +1,18 @@
 import { throwIfAny } from '../../model/problem.ts';
 import { blockersOf } from '../../sync/plan/waves.ts';
+import { type CustomizationsFlag, judgeFor } from '../customizations-flag.ts';
 import type { PlanFlags, RunFlags } from '../sync-flags.ts';
 import { getConsent, unapproved } from './consent.ts';
 import { Operation } from './operation.ts';
 import { hasWork, withPlan } from './plan-source.ts';
 
-export function apply(path: string, flags: PlanFlags & RunFlags): Promise<void> {
+export interface ApplyFlags extends PlanFlags, RunFlags, CustomizationsFlag {}
+
+export async function apply(path: string, flags: ApplyFlags): Promise<void> {
+  const health = await judgeFor(flags);
   return withPlan(path, flags, async (plan, session) => {
     throwIfAny(blockersOf(plan));
-    const operation = new Operation(plan, flags, session);
+    const operation = new Operation(plan, flags, { ...session, health });
     const differs = hasWork(plan, session);
     operation.showPlan({ hooks: differs });
 

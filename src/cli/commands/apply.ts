@@ -1,5 +1,7 @@
 import { Command } from 'commander';
-import { addPlanFlags, addRunFlags, type PlanFlags, type RunFlags } from '../sync-flags.ts';
+import type { ApplyFlags } from '../app/apply.ts';
+import { customizationsOption } from '../customizations-flag.ts';
+import { addPlanFlags, addRunFlags } from '../sync-flags.ts';
 
 const EXAMPLES = `
 Examples:
@@ -13,6 +15,7 @@ export function applyCommand(): Command {
     .summary('make the cluster equal to a source')
     .description('Show the plan, ask, apply it, prune what the source no longer has, and wait for health.');
   return addPlanFlags(addRunFlags(command, 'the app is healthy'))
+    .addOption(customizationsOption())
     .addHelpText('after', EXAMPLES)
-    .action(async (path: string, flags: PlanFlags & RunFlags) => (await import('../app/apply.ts')).apply(path, flags));
+    .action(async (path: string, flags: ApplyFlags) => (await import('../app/apply.ts')).apply(path, flags));
 }

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { addClusterFlags, type ClusterFlags } from '../cluster-flags.ts';
+import { type CustomizationsFlag, customizationsOption } from '../customizations-flag.ts';
 import { milliseconds } from '../flag-values.ts';
 import { interruptibly } from '../interrupt.ts';
 import { addMassDeleteFlags, type MassDeleteFlags } from '../sync-flags.ts';
@@ -10,7 +11,7 @@ Examples:
   davit serve -n platform --poll 30s        Another namespace, and a quicker poll
   davit serve --allow-file-repos --poll 2s  Follow a repository on this machine`;
 
-interface ServeFlags extends ClusterFlags, MassDeleteFlags {
+interface ServeFlags extends ClusterFlags, MassDeleteFlags, CustomizationsFlag {
   listen: { host: string; port: number };
   poll: number;
   syncTimeout: number;
@@ -33,6 +34,7 @@ export function serveCommand(): Command {
     .option('--allow-file-repos', 'let Applications read file:// repositories on this machine')
     .option('--allow-cluster-exec <commands>', 'let cluster Secrets sign in with these programs (comma list)')
     .option('--cluster-exec-env <globs>', 'pass these variables on to those programs (comma list)')
+    .addOption(customizationsOption())
     .addOption(logLevel.default('info'))
     .addHelpText('after', EXAMPLES)
     .action(run);
@@ -41,10 +43,11 @@ export function serveCommand(): Command {
 
 async function run(flags: ServeFlags): Promise<void> {
   await interruptibly(async ({ signal }) => {
-    const [{ serve }, { loadConnection }, { cacheDir }] = await Promise.all([
+    const [{ serve }, { loadConnection }, { cacheDir }, { scriptsInFolder }] = await Promise.all([
       import('../../server/serve.ts'),
       import('../../kube/kubeconfig.ts'),
       import('../../programs/cache-dir.ts'),
+      import('../../customizations/folder.ts'),
     ]);
     const settings = {
       namespace: flags.namespace ?? 'argocd',
@@ -55,6 +58,7 @@ async function run(flags: ServeFlags): Promise<void> {
       allowFileRepos: flags.allowFileRepos ?? false,
       clusterExec: { commands: commaList(flags.allowClusterExec), variables: commaList(flags.clusterExecEnv) },
       cacheDir: cacheDir(),
+      healthScripts: flags.customizations === undefined ? [] : await scriptsInFolder(flags.customizations),
     };
     await serve(
       { connection: await loadConnection(flags), settings, listen: flags.listen, logLevel: flags.logLevel },

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { AppRenderer, digest } from '../../apps/app-renderer.ts';
 import { permitsRepository } from '../../apps/project-rules.ts';
+import { HealthChecks } from '../../customizations/health-checks.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { explain, Problem, sentence } from '../../model/problem.ts';
 import { Sources } from '../../sources/sources.ts';
@@ -50,6 +51,7 @@ export class ApplicationController {
       ...shared,
       configuration,
       dependencies: this.#apps.dependencies,
+      healthChecks: new HealthChecks(settings.healthScripts, () => configuration.configMap('argocd-cm')),
       events: new Events(client, log),
       renderer: new AppRenderer(this.#sources, (tool) => metrics.renders.inc({ tool })),
       poller: new Poller({ intervalMs: settings.pollMs, onChange: (name) => this.#nudge(name), log, metrics, signal }),

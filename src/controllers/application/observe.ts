@@ -1,6 +1,6 @@
 import type { AppRender } from '../../apps/app-renderer.ts';
 import { warningsAbout } from '../../apps/unsupported.ts';
-import { healthOf } from '../../health/health.ts';
+import type { Health } from '../../health/verdict.ts';
 import type { Explanation } from '../../model/problem.ts';
 import { Redactor } from '../../model/redactor.ts';
 import { isOwnedBy } from '../../sync/ownership.ts';
@@ -10,11 +10,13 @@ import { howToApprove } from './approval.ts';
 import { leftBehindFindings } from './left-behind.ts';
 import { placementWarnings } from './placement.ts';
 import { failureFinding, type Finding } from './status/conditions.ts';
-import { judge, type JudgedRow, type Row, rowsOf, uncomparedRows } from './status/resources.ts';
+import { type JudgedRow, type Row, rowsOf, uncomparedRows } from './status/resources.ts';
 import type { Observation } from './status/status.ts';
 import type { Comparison, Workspace } from './workspace.ts';
 
-export function observe({ render, plan }: Comparison, workspace: Workspace): Observation {
+const MISSING: Health = { status: 'Missing', message: '' };
+
+export async function observe({ render, plan }: Comparison, workspace: Workspace): Promise<Observation> {
   const { app } = workspace;
   const blockers = blockersOf(plan);
   const findings: Finding[] = [
@@ -29,8 +31,15 @@ export function observe({ render, plan }: Comparison, workspace: Workspace): Obs
       ...plan.warnings,
     ].map((why): Finding => ({ type: 'UnsupportedWarning', why })),
     ...leftBehindFindings(workspace),
+    ...workspace.services.healthChecks.faults.map((why): Finding => ({ type: 'HealthCheckWarning', why })),
   ];
-  return { compared: app, render, rows: judged(rowsOf(plan), plan.redactor, workspace), isCompared: true, findings };
+  return {
+    compared: app,
+    render,
+    rows: await judged(rowsOf(plan), plan.redactor, workspace),
+    isCompared: true,
+    findings,
+  };
 }
 
 /** With no comparison to go by, the app's health still follows what it owns: Git being down harms no workload. */
@@ -42,14 +51,21 @@ export async function observeFailure(why: Explanation, workspace: Workspace, ren
     const owned = [...found.values()].filter(({ live }) => isOwnedBy(live, context.owner));
     if (owned.length === 0) return observation;
     const redactor = new Redactor().learn(owned.map(({ live }) => live));
-    return { ...observation, rows: judged(uncomparedRows(owned), redactor, workspace) };
+    return { ...observation, rows: await judged(uncomparedRows(owned), redactor, workspace) };
   } catch {
     return observation; // The first failure is the one to report.
   }
 }
 
-export function judged(rows: readonly Row[], redactor: Redactor, { pods }: Workspace): JudgedRow[] {
-  const objects = rows.flatMap(({ live }) => live ?? []);
-  pods.follow(objects.filter((live) => ['Progressing', 'Degraded'].includes(healthOf(live)?.status ?? '')));
-  return rows.map((row) => judge(row, row.live ? pods.podsOf(row.live) : [], redactor));
+async function judged(rows: readonly Row[], redactor: Redactor, workspace: Workspace): Promise<JudgedRow[]> {
+  const { pods } = workspace;
+  const all = await Promise.all(
+    rows.map(async (row): Promise<JudgedRow> => {
+      const health = row.live ? await workspace.health(row.live, pods.podsOf(row.live)) : MISSING;
+      return { ...row, health: health && { ...health, message: redactor.text(health.message) } };
+    }),
+  );
+  const ailing = all.filter(({ health }) => health?.status === 'Progressing' || health?.status === 'Degraded');
+  pods.follow(ailing.flatMap(({ live }) => live ?? []));
+  return all;
 }

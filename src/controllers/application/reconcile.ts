@@ -64,7 +64,7 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
   const state = turn.state ?? operation;
 
   const observation = look.comparison
-    ? observe(look.comparison, workspace)
+    ? await observe(look.comparison, workspace)
     : await observeFailure(look.why, workspace, look.render);
   if (look.comparison) remember(look.comparison, state, workspace);
   // A pause shows even while there is nothing for it to hold back.
@@ -133,12 +133,14 @@ function remember({ render, plan }: Comparison, state: OperationState | undefine
   cluster.cache.release(tracked.owner.label.value, plan.claim.kinds);
 }
 
-function nextRun({ state, ran, dueInMs, closed }: Turn, { findings }: Observation): Next {
+function nextRun({ state, ran, dueInMs, closed }: Turn, { findings, rows = [] }: Observation): Next {
   const retryAt = state && retryTime(state);
   if (retryAt !== undefined && !closed) return { kind: 'after', ms: retryAt - Date.now() };
   if (dueInMs !== undefined) return { kind: 'after', ms: dueInMs };
   if (closed?.until !== undefined) return { kind: 'after', ms: closed.until - Date.now() };
   if (findings.some(({ type }) => type.endsWith('Error'))) return { kind: 'backoff' };
   // What changed during a sync was seen by the comparison after it, and may call for another.
-  return ran && !isUnderWay(state) ? { kind: 'after', ms: 0 } : { kind: 'idle' };
+  if (ran && !isUnderWay(state)) return { kind: 'after', ms: 0 };
+  const expiresAt = rows.reduce((first, { health }) => Math.min(first, health?.expiresAt ?? Infinity), Infinity);
+  return expiresAt < Infinity ? { kind: 'after', ms: expiresAt - Date.now() } : { kind: 'idle' };
 }

@@ -1,4 +1,5 @@
 import type { AppRenderer } from '../../apps/app-renderer.ts';
+import type { HealthChecks } from '../../customizations/health-checks.ts';
 import type { Clusters } from '../cluster/clusters.ts';
 import type { Configuration } from '../configuration.ts';
 import type { Events } from '../events.ts';
@@ -17,6 +18,7 @@ export interface Services {
   projects: Projects;
   dependencies: DependencyGraph;
   events: Events;
+  healthChecks: HealthChecks;
   renderer: AppRenderer;
   poller: Poller;
   log: Log;

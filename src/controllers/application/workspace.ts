@@ -1,6 +1,7 @@
 import type { AppRender, AppRequest } from '../../apps/app-renderer.ts';
 import type { ProjectRules } from '../../apps/project-rules.ts';
 import { sourcesOf } from '../../apps/sources-of.ts';
+import type { HealthJudge } from '../../customizations/judge.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { ObjectRef } from '../../model/identity.ts';
 import type { Explanation } from '../../model/problem.ts';
@@ -57,6 +58,10 @@ export class Workspace {
     return user ? this.cluster.client.as(user) : this.cluster.client;
   }
 
+  /** An app that manages itself does not judge itself: its sync would wait for its own end. */
+  readonly health: HealthJudge = async (object, pods) =>
+    object.metadata.uid === this.app.metadata.uid ? undefined : this.services.healthChecks.judge(object, pods);
+
   context(signal: AbortSignal = this.services.signal): SyncContext {
     const { verified } = this.tracked;
     const { owner, user } = this.#placement;
@@ -68,6 +73,7 @@ export class Workspace {
       verified,
       signal,
       inventory: this.inventory,
+      health: this.health,
       members: (resource, namespaces) => cache.members(owner.label.value, resource, namespaces),
       onWrite: (resource, object) => cache.mirrorFor(resource, object)?.noteWritten(object),
       onDelete: (resource, object) => cache.mirrorFor(resource, object)?.noteDeleted(object),

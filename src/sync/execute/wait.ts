@@ -1,13 +1,12 @@
-import { healthOf } from '../../health/health.ts';
+import { isPausedInSpec } from '../../health/custom/clauses.ts';
 import { podSelectorOf } from '../../health/pods.ts';
 import { PODS } from '../../kube/resource.ts';
 import { describeObject } from '../../model/identity.ts';
-import { dig } from '../../model/json.ts';
 import type { LiveObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
 import type { Found } from '../plan/plan.ts';
 import type { Run } from './run.ts';
-import { watchUntil } from './watch-until.ts';
+import { healthIn, watchUntil } from './watch-until.ts';
 
 /** Ends a wait early, and carries the object that will not get better. */
 export class Unhealthy extends Problem {
@@ -29,26 +28,22 @@ export async function waitUntilHealthy(objects: readonly Found[], run: Run): Pro
   } catch (error) {
     if (!(error instanceof Unhealthy)) throw error;
     const { live } = error.found;
-    const health = healthOf(live, await podsOf(live, run));
+    const health = await healthIn(run, live, await podsOf(live, run));
     throw health?.status === 'Degraded' ? new Unhealthy(error.found, run.redactor.text(health.message)) : error;
   }
 }
 
-function hasSettled(found: Found, exists: boolean, { redactor }: Run): boolean {
+async function hasSettled(found: Found, exists: boolean, run: Run): Promise<boolean> {
   // A Job with a short time to live may be seen finished only in the event of its deletion.
   const live = exists
     ? found.live
     : { ...found.live, metadata: { ...found.live.metadata, deletionTimestamp: undefined } };
-  const health = healthOf(live);
+  const health = await healthIn(run, live);
   if (!health || health.status === 'Healthy') return true;
-  if (health.status === 'Degraded') throw new Unhealthy(found, redactor.text(health.message));
+  if (health.status === 'Degraded') throw new Unhealthy(found, run.redactor.text(health.message));
   if (!exists) throw new Unhealthy(found, 'it was deleted before it became healthy');
-  return health.status === 'Suspended' && isSuspendedOnPurpose(live);
-}
-
-/** Nothing will resume these. A rollout that pauses by itself is different: the next wave waits for it. */
-function isSuspendedOnPurpose(live: LiveObject): boolean {
-  return dig(live, 'spec', 'suspend') === true || dig(live, 'spec', 'paused') === true;
+  // Nothing will resume these. A rollout that pauses by itself is different: the next wave waits for it.
+  return health.status === 'Suspended' && isPausedInSpec(live);
 }
 
 async function podsOf(workload: LiveObject, { context: { client, signal } }: Run): Promise<LiveObject[]> {

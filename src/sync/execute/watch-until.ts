@@ -1,4 +1,5 @@
-import { healthOf } from '../../health/health.ts';
+import { setTimeout } from 'node:timers/promises';
+import { builtInJudge } from '../../customizations/judge.ts';
 import type { Health } from '../../health/verdict.ts';
 import { groupBy } from '../../model/collections.ts';
 import { describeRef, formatKind, idOf, type ObjectId, refOf } from '../../model/identity.ts';
@@ -10,52 +11,63 @@ import { PodWatcher } from '../pod-watcher.ts';
 import type { Pending, Run } from './run.ts';
 
 /** Whether the wait for one object is over, given its newest state. It throws to end the whole wait. */
-export type Judge = (current: Found, exists: boolean) => boolean;
+export type Judge = (current: Found, exists: boolean) => boolean | Promise<boolean>;
 
 const REPORT_EVERY_MS = 250;
 const MOST_NAMED = 5;
+const BEING_DELETED: Health = { status: 'Progressing', message: 'Being deleted' };
+
+export function healthIn({ context }: Run, live: LiveObject, pods?: LiveObject[]): Promise<Health | undefined> {
+  return (context.health ?? builtInJudge)(live, pods);
+}
 
 /** Watches objects until each satisfies the judge. If the run is stopped first, the error names what was awaited. */
 export async function watchUntil(objects: readonly Found[], judge: Judge, run: Run): Promise<void> {
-  const pending = new Map(objects.filter((found) => !judge(found, true)).map((found) => [found.id, found]));
+  const areOver = await Promise.all(objects.map(async (found) => judge(found, true)));
+  const pending = new Map(objects.filter((_, index) => !areOver[index]).map((found) => [found.id, found]));
   if (pending.size === 0) return;
 
   const finished = new AbortController();
   const signal = AbortSignal.any([run.context.signal, finished.signal]);
   const pods = new PodWatcher(run.context.client, () => {});
-  const describe = (): Pending[] =>
-    [...pending.values()].map(({ live }) => {
-      const health: Health = healthOf(live, pods.podsOf(live)) ?? { status: 'Progressing', message: 'Being deleted' };
-      return { ref: refOf(live), health: { ...health, message: run.redactor.text(health.message) } };
-    });
-  let reported = '';
-  const ticker = setInterval(() => {
-    pods.follow([...pending.values()].map(({ live }) => live));
-    const now = describe();
-    const text = JSON.stringify(now);
-    if (text !== reported) run.onProgress?.({ type: 'waiting', pending: now });
-    reported = text;
-  }, REPORT_EVERY_MS);
-
-  const see = (id: ObjectId, live: LiveObject | undefined, exists: boolean): void => {
+  const see = async (id: ObjectId, live: LiveObject | undefined, exists: boolean): Promise<void> => {
     const known = pending.get(id);
     if (!known) return;
     const isSame = live?.metadata.uid === known.live.metadata.uid;
     const current = live && isSame ? { ...known, live } : known;
-    if (judge(current, exists && isSame)) pending.delete(id);
-    else pending.set(id, current);
+    pending.set(id, current);
+    if (await judge(current, exists && isSame)) pending.delete(id);
     if (pending.size === 0) finished.abort();
+  };
+  const describe = (): Promise<Pending[]> =>
+    Promise.all(
+      [...pending.values()].map(async ({ live }) => {
+        const health = (await healthIn(run, live, pods.podsOf(live))) ?? BEING_DELETED;
+        return { ref: refOf(live), health: { ...health, message: run.redactor.text(health.message) } };
+      }),
+    );
+  let reported = '';
+  const keepReporting = async (): Promise<void> => {
+    while (await setTimeout(REPORT_EVERY_MS, true, { signal }).catch(() => false)) {
+      pods.follow([...pending.values()].map(({ live }) => live));
+      // A verdict can change while the object does not, as when someone mends its health script.
+      await Promise.all([...pending.values()].map(({ id, live }) => see(id, live, true)));
+      const now = await describe();
+      const text = JSON.stringify(now);
+      if (text === reported || signal.aborted) continue;
+      run.onProgress?.({ type: 'waiting', pending: now });
+      reported = text;
+    }
   };
   try {
     const groups = groupBy(
       pending.values(),
       ({ resource, live }) => `${formatKind(resource)}/${resource.version}/${live.metadata.namespace}`,
     );
-    await Promise.all([...groups.values()].map((group) => follow(group, see, signal, run)));
-    if (pending.size > 0) throw stillWaiting(describe(), run);
+    await Promise.all([keepReporting(), ...[...groups.values()].map((group) => follow(group, see, signal, run))]);
+    if (pending.size > 0) throw stillWaiting(await describe(), run);
   } finally {
     finished.abort();
-    clearInterval(ticker);
     pods.follow([]);
     if (reported) run.onProgress?.({ type: 'waiting', pending: [] });
   }
@@ -64,7 +76,7 @@ export async function watchUntil(objects: readonly Found[], judge: Judge, run: R
 /** One watch for objects of one kind in one namespace. */
 async function follow(
   group: readonly Found[],
-  see: (id: ObjectId, live: LiveObject | undefined, exists: boolean) => void,
+  see: (id: ObjectId, live: LiveObject | undefined, exists: boolean) => Promise<void>,
   signal: AbortSignal,
   { context: { client, owner } }: Run,
 ): Promise<void> {
@@ -80,8 +92,8 @@ async function follow(
       if (event.why.reason === 'Forbidden') throw new Problem(event.why);
     } else if (event.type === 'listed') {
       const listed = new Map(event.objects.map((object) => [idOf(object), object]));
-      for (const { id } of group) see(id, listed.get(id), listed.has(id));
-    } else see(idOf(event.object), event.object, event.type === 'changed');
+      for (const { id } of group) await see(id, listed.get(id), listed.has(id));
+    } else await see(idOf(event.object), event.object, event.type === 'changed');
   }
 }
 

@@ -2,6 +2,7 @@ import type { OperationState } from '../../../model/argo/application-status.ts';
 import { idOfRef, type ObjectId } from '../../../model/identity.ts';
 import type { Explanation } from '../../../model/problem.ts';
 import { execute } from '../../../sync/execute/execute.ts';
+import type { Pending } from '../../../sync/execute/run.ts';
 import { isWrite } from '../../../sync/plan/plan.ts';
 import { attemptKey } from '../auto-sync.ts';
 import { INTERRUPTED, projectInterruption } from '../gates/sync-windows.ts';
@@ -29,11 +30,11 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   const { tracked, inventory, services } = workspace;
   const { operation, startedAt, retryCount = 0 } = attempt.state;
   const state = { ...attempt.state, message: 'The sync is running.', finishedAt: undefined };
-  const observation = head && observe(head, workspace);
-  const report = (message: string): Promise<void> =>
+  const observation = head && (await observe(head, workspace));
+  const report = (message: string, awaited?: readonly Pending[]): Promise<void> =>
     tracked.stored.update((app) => {
       const running = withOperation(app, { ...state, message });
-      return observation ? withStatus(running, observation, services.settings.namespace) : running;
+      return observation ? withStatus(running, { ...observation, awaited }, services.settings.namespace) : running;
     });
 
   // One write both shows the operation and records the claim that the engine would otherwise store by itself.
@@ -41,7 +42,7 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   await report(state.message);
 
   const supervisor: Supervisor = new Supervisor(workspace, {
-    report,
+    report: (message) => report(message, supervisor.pending),
     reasonToStop: () => reasonToStop(attempt, supervisor, workspace),
     reasonNotToGoOn: () => projectInterruption(state, workspace),
   });

@@ -12,6 +12,7 @@ export type ConditionType =
   | 'DeletionHeldWarning'
   | 'SyncHeldWarning'
   | 'OrphanedResourceWarning'
+  | 'HealthCheckWarning'
   | 'UnsupportedWarning';
 
 export interface Finding {

@@ -1,10 +1,8 @@
-import { healthOf } from '../../../health/health.ts';
 import { type Health, type HealthStatus, worst } from '../../../health/verdict.ts';
 import type { ResourceStatus } from '../../../model/argo/application-status.ts';
 import { idOf, refOf } from '../../../model/identity.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../../../model/object.ts';
 import type { Explanation } from '../../../model/problem.ts';
-import type { Redactor } from '../../../model/redactor.ts';
 import { isHook } from '../../../sync/hooks.ts';
 import { waveOf } from '../../../sync/order.ts';
 import { type Found, isWrite, type Plan } from '../../../sync/plan/plan.ts';
@@ -28,6 +26,8 @@ export interface JudgedRow extends Row {
 
 /** An Application must fit in etcd's 1.5 MiB, along with its last operation. */
 export const MOST_LISTED = 2500;
+/** An operator or a script can write a long one. */
+const LONGEST_MESSAGE = 400;
 
 export function rowsOf({ changes, removals, hold }: Plan): Row[] {
   const wanted = changes
@@ -59,11 +59,6 @@ export function uncomparedRows(owned: readonly Found[]): Row[] {
   return owned
     .filter(({ live }) => !isHook(live))
     .map(({ live, resource }) => ({ object: live, version: resource.version, live, status: 'Unknown' }));
-}
-
-export function judge(row: Row, pods: readonly LiveObject[], redactor: Redactor): JudgedRow {
-  const health: Health | undefined = row.live ? healthOf(row.live, pods) : { status: 'Missing', message: '' };
-  return { ...row, health: health && { ...health, message: redactor.text(health.message) } };
 }
 
 /** The worst health among the objects, and the first object that has it. */
@@ -101,7 +96,7 @@ export function resourceStatuses(rows: readonly JudgedRow[]): ResourceStatus[] {
         status,
         health: health && {
           status: health.status,
-          message: (health.status !== 'Healthy' && health.message) || undefined,
+          message: (health.status !== 'Healthy' && health.message.slice(0, LONGEST_MESSAGE)) || undefined,
         },
         syncWave: waveOf(object) || undefined,
         requiresPruning,

@@ -4,9 +4,11 @@ import { hasSeveralSources } from '../../../apps/sources-of.ts';
 import type { ApplicationStatus } from '../../../model/argo/application-status.ts';
 import { parseJson, stringifyJson } from '../../../model/json.ts';
 import { timestamp } from '../../../model/time.ts';
+import type { Pending } from '../../../sync/execute/run.ts';
 import { isAutomated } from '../auto-sync.ts';
 import type { LiveApplication } from '../stored-app.ts';
 import { clipped, conditionsFor, type Finding } from './conditions.ts';
+import { failedChecks } from './failed-checks.ts';
 import { headline } from './headline.ts';
 import { appHealth, type JudgedRow, resourceStatuses } from './resources.ts';
 import { revisionFields, sourceFields } from './revisions.ts';
@@ -23,6 +25,8 @@ export interface Observation {
   /** False when the rows only list what the app owns. */
   isCompared?: boolean;
   findings: Finding[];
+  /** What a running sync waits for. The rows date from its start. */
+  awaited?: readonly Pending[];
   /** Someone asked for this reconcile, and looks at `reconciledAt` to see it done. */
   requested?: boolean;
 }
@@ -33,7 +37,7 @@ export function withStatus(
   observation: Observation,
   controllerNamespace: string,
 ): LiveApplication {
-  const { compared, render, rows, findings, requested } = observation;
+  const { compared, render, rows, findings, requested, awaited = [] } = observation;
   const { spec } = compared;
   const before = app.status ?? {};
   const { status: health, culprit } = rows ? appHealth(rows, app) : { status: 'Unknown', culprit: undefined };
@@ -52,7 +56,7 @@ export function withStatus(
       ),
       lastTransitionTime: (before.health?.status === health && before.health.lastTransitionTime) || timestamp(),
     },
-    conditions: conditionsFor(findings, before.conditions),
+    conditions: conditionsFor([...findings, ...failedChecks([...(rows ?? []), ...awaited])], before.conditions),
     ...(rows && { resources: resourceStatuses(rows), summary: summaryOf(rows.flatMap(({ live }) => live ?? [])) }),
     ...(render && (hasSeveralSources(spec) ? { sourceTypes: render.tools } : { sourceType: render.tools[0] })),
     resourceHealthSource: undefined,
