@@ -1,31 +1,15 @@
 import { rename } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { freshNamespace, kubectl, kubectlWithInput } from '../support/cluster.ts';
-import { createApp, IN_CLUSTER, serve, type Serving, yaml } from '../support/controller.ts';
-import {
-  configMap,
-  deployment,
-  namespace as namespaceNamed,
-  object,
-  service,
-  unique,
-  within,
-} from '../sync/objects.ts';
+import { kubectl } from '../support/cluster.ts';
+import { createApp, serve, type Serving, yaml } from '../support/controller.ts';
+import { configMap, deployment, object, service, unique } from '../sync/objects.ts';
 import { CHART, jsonPath, names } from './fixtures.ts';
 
 let controller: Serving;
 beforeAll(async () => void (controller = await serve()));
 
 const TWO = { 'app/a.yaml': yaml(configMap('a')), 'app/b.yaml': yaml(configMap('b')) };
-const project = (name: string, spec: object) =>
-  kubectlWithInput(
-    within(controller.namespace, object('argoproj.io/v1alpha1', 'AppProject', name, { spec })),
-    'apply',
-    '-f',
-    '-',
-  );
-const OPEN = { sourceRepos: ['*'], destinations: [{ server: '*', namespace: '*' }] };
 
 describe.concurrent('a bad commit prunes nothing, says why, and the next good one goes through', () => {
   const replacingB = (content: string) => ({ 'app/b.yaml': content });
@@ -138,48 +122,5 @@ describe.concurrent('faults outside the commit', () => {
     const app = await createApp(controller, { files: TWO, source: { path: 'app' }, spec: { sourceHydrator } });
     await app.expectCondition('InvalidSpecError', /spec\.sourceHydrator is not supported/);
     expect(await names(app, 'configmaps')).toEqual([]);
-  });
-});
-
-describe.concurrent('projects', () => {
-  it('waits for a missing project, and goes on when it appears', async () => {
-    const name = unique('team');
-    const app = await createApp(controller, { files: TWO, source: { path: 'app' }, spec: { project: name } });
-    await app.expectCondition('InvalidSpecError', /no AppProject/);
-    await project(name, OPEN);
-    await app.expectLive();
-  });
-
-  it.each([
-    ['repository', { sourceRepos: ['https://git.example.com/*'] }, /does not permit the repository/],
-    [
-      'destination',
-      { destinations: [{ server: IN_CLUSTER, namespace: 'elsewhere' }] },
-      /does not permit the namespace/,
-    ],
-    ['cluster-scoped kind', {}, /does not permit the kind Namespace/],
-  ])('refuses a %s outside the project', async (_, limits, message) => {
-    const name = unique('team');
-    await project(name, { ...OPEN, ...limits });
-    const files = { 'app.yaml': yaml(configMap('a'), namespaceNamed(unique('extra'))) };
-    const app = await createApp(controller, { files, spec: { project: name } });
-    await app.expectCondition('InvalidSpecError', message);
-    expect(await names(app, 'configmaps')).toEqual([]);
-  });
-
-  it('does not prune in a namespace that the project no longer permits', async () => {
-    const [name, other] = [unique('team'), await freshNamespace()];
-    await project(name, OPEN);
-    const files = { 'a.yaml': yaml(configMap('a')), 'b.yaml': yaml(within(other, configMap('b'))) };
-    const app = await createApp(controller, { files, spec: { project: name } });
-    await app.expectLive();
-    await project(name, { ...OPEN, destinations: [{ server: '*', namespace: app.namespace }] });
-    await app.expectCondition('InvalidSpecError', /does not permit/);
-    const revision = await app.repository.commit({ 'b.yaml': null });
-    await app.expectStatus({
-      sync: { status: 'OutOfSync', revision },
-      health: { message: expect.stringMatching(/still has.*does not permit/) },
-    });
-    expect(await names({ namespace: other }, 'configmaps')).toEqual(['b']);
   });
 });

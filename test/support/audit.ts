@@ -15,6 +15,8 @@ export interface AuditedRequest {
   dryRun: boolean;
   code: number;
   uri: string;
+  /** The user that it impersonated. */
+  as?: string;
 }
 
 export interface Audit {
@@ -43,7 +45,7 @@ export async function auditFromNow(user: string, log = inject('auditLog')): Prom
       .filter(
         (event) => event.user.username === user && (event.verb === 'watch') === (event.stage === 'ResponseStarted'),
       )
-      .map(({ verb, objectRef = {}, requestURI, responseStatus }) => ({
+      .map(({ verb, objectRef = {}, requestURI, responseStatus, impersonatedUser }) => ({
         verb,
         resource: [objectRef.resource, objectRef.subresource].filter(Boolean).join('/'),
         namespace: objectRef.namespace ?? '',
@@ -51,6 +53,7 @@ export async function auditFromNow(user: string, log = inject('auditLog')): Prom
         dryRun: requestURI.includes('dryRun=All'),
         code: responseStatus.code,
         uri: requestURI,
+        as: impersonatedUser?.username,
       }));
   const changes = async (dryRun: boolean): Promise<string[]> =>
     (await requests())

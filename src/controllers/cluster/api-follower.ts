@@ -66,7 +66,13 @@ export class ApiFollower {
   /** Fails at once during an outage, so that the cluster's apps do not each wait out a timeout. */
   async current(): Promise<Apis> {
     if (this.#failure?.error instanceof Unreachable) throw this.#failure.error;
-    return this.#client.discovery.current(this.#signal);
+    try {
+      return await this.#client.discovery.current(this.#signal);
+    } catch (error) {
+      if (!this.#failure) this.refresh();
+      this.#failure ??= { error };
+      throw error;
+    }
   }
 
   refresh(): void {
@@ -79,17 +85,16 @@ export class ApiFollower {
   }
 
   async #refresh(): Promise<Next> {
-    const failureBefore = this.#failure;
     let apis: Apis;
     try {
       apis = await this.#client.discovery.refresh(this.#signal);
     } catch (error) {
+      if (!this.#failure && !this.#signal.aborted) this.#listener.onChange();
       this.#failure = { error };
-      if (!failureBefore && !this.#signal.aborted) this.#listener.onChange();
       return { kind: 'backoff' };
     }
-    this.#failure = undefined;
-    if (failureBefore) {
+    if (this.#failure) {
+      this.#failure = undefined;
       this.#listener.onRecovery();
       this.#listener.onChange();
     }
