@@ -1,11 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { hasCode } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { NAMESPACES } from '../kube/resource.ts';
 import { APP_PROJECTS, APPLICATIONS } from '../model/argo/resources.ts';
 import { Problem } from '../model/problem.ts';
-import { ApplicationController } from './application/controller.ts';
+import { ApplicationController, type Job } from './application/controller.ts';
+import { shadow, type ShadowReport } from './application/migration/shadow.ts';
+import { reconcile } from './application/reconcile.ts';
+import type { TrackedApp } from './application/tracked-app.ts';
 import { Metrics } from './metrics.ts';
 import { ArgoCdWatch } from './runtime/argo-cd-watch.ts';
 import { Leadership, type Standing } from './runtime/leadership.ts';
@@ -32,7 +36,7 @@ export class Manager {
 
   /** Undefined until the cluster has been checked. */
   get standing(): Standing | undefined {
-    return this.#leadership?.standing;
+    return this.#leadership?.standing ?? (this.#controller && { role: 'observer' });
   }
 
   /** Set while this replica leads. */
@@ -56,25 +60,42 @@ export class Manager {
     }
   }
 
+  /** Runs beside Argo CD, with no Lease and a client that can send no write. It reports an app when its report changes. */
+  async observe(onReport: (report: ShadowReport) => void, signal: AbortSignal): Promise<void> {
+    const client = new KubeClient(this.#connection, { beforeWrite: refuseWrite });
+    await checkInstallation(client, this.#settings.namespace, signal);
+    const reported = new WeakMap<TrackedApp, ShadowReport>();
+    const job: Job = async (tracked, services) => {
+      const report = await shadow(tracked, services);
+      if (!isDeepStrictEqual(report, reported.get(tracked))) onReport(report);
+      reported.set(tracked, report);
+      // Argo CD's objects have no member label, so no watch tells of their changes.
+      return { kind: 'after', ms: this.#settings.pollMs };
+    };
+    await this.#control(client, job, signal);
+  }
+
   async #lead(leadership: Leadership, signal: AbortSignal): Promise<void> {
-    setMaxListeners(0, signal);
     const client = new KubeClient(this.#connection, { beforeWrite: () => leadership.assertMayWrite() });
-    const { metrics } = this;
-    metrics.leader.set(1);
+    this.metrics.leader.set(1);
+    await this.#control(client, reconcile, signal).finally(() => this.metrics.leader.set(0));
+  }
+
+  async #control(client: KubeClient, job: Job, signal: AbortSignal): Promise<void> {
+    setMaxListeners(0, signal);
     try {
-      this.#controller = new ApplicationController(client, {
-        settings: this.#settings,
-        log: this.#log,
-        metrics,
-        signal,
-      });
+      const shared = { settings: this.#settings, log: this.#log, metrics: this.metrics, signal };
+      this.#controller = new ApplicationController(client, shared, job);
       await this.#controller.run();
     } finally {
       this.#controller = undefined;
-      metrics.leader.set(0);
       client.close();
     }
   }
+}
+
+function refuseWrite(): never {
+  throw new Problem({ reason: 'Observing', message: 'Davit only observes, and writes nothing.' });
 }
 
 async function checkInstallation(client: KubeClient, namespace: string, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,6 @@
 import { fastify } from 'fastify';
 import { pino } from 'pino';
+import type { ShadowReport } from '../controllers/application/migration/shadow.ts';
 import { Manager } from '../controllers/manager.ts';
 import type { Settings } from '../controllers/settings.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -12,11 +13,13 @@ export interface ServeOptions {
   settings: Settings;
   listen: { host: string; port: number };
   logLevel: string;
+  /** Set to only observe. It hears where Davit would act otherwise than Argo CD. */
+  onReport?: (report: ShadowReport) => void;
 }
 
 /** Runs the controllers and the HTTP server until the signal aborts. */
 export async function serve(
-  { connection, settings, listen, logLevel }: ServeOptions,
+  { connection, settings, listen, logLevel, onReport }: ServeOptions,
   signal: AbortSignal,
 ): Promise<void> {
   const log = pino(
@@ -38,7 +41,7 @@ export async function serve(
   });
   log.info({ url, cluster: connection.server, namespace: settings.namespace }, 'Listening.');
   try {
-    await manager.run(signal);
+    await (onReport ? manager.observe(onReport, signal) : manager.run(signal));
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {

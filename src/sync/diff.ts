@@ -4,6 +4,7 @@ import type { KubeObject } from '../model/object.ts';
 import type { Redactor } from '../model/redactor.ts';
 import { MAP_KEYS } from './fields/atomic-maps.ts';
 import { formatKey } from './fields/field-set.ts';
+import { APPLY_SET_LABEL, MEMBER_LABEL, OWNER, TRACKING_ID } from './ownership.ts';
 
 /** One field that differs. A side is absent where the field is added or removed. */
 export interface Difference {
@@ -26,6 +27,18 @@ export function differences(before: KubeObject, after: KubeObject, redactor: Red
     before: redactor.field(before, found.keys, found.before),
     after: redactor.field(after, found.keys, found.after),
   }));
+}
+
+const BOOK_KEEPING = new Set([
+  ...[APPLY_SET_LABEL, MEMBER_LABEL].map((key) => `metadata.labels${formatKey(key)}`),
+  ...[TRACKING_ID, OWNER, 'kubectl.kubernetes.io/last-applied-configuration'].map(
+    (key) => `metadata.annotations${formatKey(key)}`,
+  ),
+]);
+
+/** Every adoption changes these fields, and none is the user's. */
+export function isBookKeeping({ path }: Difference): boolean {
+  return BOOK_KEEPING.has(path);
 }
 
 export function hasSameContent(one: KubeObject, other: KubeObject): boolean {

@@ -3,7 +3,7 @@ import { annotationOf, type KubeObject } from '../model/object.ts';
 
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const OWNER = 'davit.dev/owner';
-const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
+export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 
 /** An app, as the objects that it owns know it. */
 export interface Owner {
@@ -15,6 +15,8 @@ export interface Owner {
   label: { key: string; value: string };
   /** The `installationID` of the Argo CD whose Applications this realm has taken over, if it had one. */
   argoInstallation?: string;
+  /** The key of the label by which that Argo CD tracked objects, if it did. */
+  instanceLabel?: string;
   /** Whether another app of this realm no longer exists, so that what it left behind may be adopted. */
   isDefunct?: (app: string) => boolean;
 }
@@ -65,9 +67,21 @@ function describeOwner(app: string, object: KubeObject): string {
 export function marked(object: KubeObject, owner: Owner, destinationNamespace: string): KubeObject {
   const ref = refOf(object);
   const id = idOfRef({ ...ref, namespace: ref.namespace || destinationNamespace });
-  const labels = { ...object.metadata.labels, [owner.label.key]: owner.label.value };
-  const annotations = { ...object.metadata.annotations, [TRACKING_ID]: `${owner.app}:${id}`, [OWNER]: owner.realm };
+  const labels = { ...object.metadata.labels, ...instanceLabelOf(object, owner), [owner.label.key]: owner.label.value };
+  const installation = owner.argoInstallation !== undefined && { [INSTALLATION_ID]: owner.argoInstallation };
+  const annotations = {
+    ...object.metadata.annotations,
+    ...installation,
+    [TRACKING_ID]: `${owner.app}:${id}`,
+    [OWNER]: owner.realm,
+  };
   return { ...object, metadata: { ...object.metadata, labels, annotations } };
+}
+
+/** Argo CD cuts the name to fit a label, and leaves CRDs without one. */
+function instanceLabelOf({ kind }: KubeObject, { app, instanceLabel }: Owner): Record<string, string> {
+  if (instanceLabel === undefined || kind === 'CustomResourceDefinition') return {};
+  return { [instanceLabel]: app.slice(0, 63).replace(/[^a-z0-9]+$/i, '') };
 }
 
 export const APPLY_SET_LABEL = 'applyset.kubernetes.io/part-of';

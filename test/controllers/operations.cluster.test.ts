@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { kubectl } from '../support/cluster.ts';
 import { AUTOMATED, createApp, eventually, serve, type Serving, yaml } from '../support/controller.ts';
 import { asHook, configMap, deployment, inWave, job, withOptions } from '../sync/objects.ts';
 import { jsonPath, names, now } from './fixtures.ts';
@@ -97,6 +98,30 @@ describe.concurrent('a sync that does not finish', () => {
     await app.repository.commit({ 'app.yaml': yaml(web(), inWave(1, configMap('after'))) });
     await app.expectLive();
     expect(await names(app, 'configmaps')).toEqual(['after']);
+  });
+
+  it('gives way while its hook cannot start, but not while the hook is at work', async () => {
+    const files = (outcome: string) => ({
+      'app.yaml': yaml(
+        configMap('a'),
+        asHook('PreSync', job('migrate', { annotations: { 'sandbox.davit.dev/outcome': outcome } })),
+      ),
+    });
+    const app = await createApp(controller, { files: files('image-pull-error') });
+    await app.expectStatus({ operationState: { message: expect.stringContaining('cannot pull') } });
+    const revision = await app.repository.commit(files('never-ready'));
+    await app.expectStatus({
+      operationState: { syncResult: { revision }, message: expect.stringContaining('Waiting for Job') },
+    });
+    await eventually(async () => expect(await jsonPath(app, 'pods', '.items[*].status.phase')).toBe('Running'));
+
+    const newest = await app.repository.commit({ 'app.yaml': yaml(configMap('b')) });
+    // A second app on the same repository shows when the controller has seen the commit.
+    const witness = await createApp(controller, { repository: app.repository, spec: MANUAL });
+    await witness.expectStatus({ sync: { revision: newest } });
+    expect((await app.read()).status.operationState).toMatchObject({ phase: 'Running', syncResult: { revision } });
+    await kubectl('-n', app.namespace, 'delete', 'job/migrate');
+    await app.expectLive();
   });
 
   it('ends at its deadline', async () => {

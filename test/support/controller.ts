@@ -23,7 +23,7 @@ export interface Serving {
   user: string;
   url: string;
   pid: number;
-  /** All that it has logged. */
+  /** All that it has printed. */
   log(): string;
   /** Resolves with the exit code. */
   exited: Promise<number | null>;
@@ -59,13 +59,14 @@ export async function serve(options: ServeOptions = {}): Promise<Serving> {
   ];
   const child = spawn(process.execPath, [builtEntry('davit'), 'serve', ...flags, ...args], {
     env: { ...process.env, DAVIT_CACHE_DIR: cache, ...options.env },
-    stdio: ['ignore', 'ignore', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
   const exited = once(child, 'close')
     .then(([code]) => code)
     .finally(() => rm(cache, { recursive: true, force: true }));
   running.push(child);
   const lines: string[] = [];
+  createInterface(child.stdout).on('line', (line) => lines.push(line));
   const url = await new Promise<string>((resolve, reject) => {
     createInterface(child.stderr).on('line', (line) => {
       lines.push(line);

@@ -1,14 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { ShadowReport } from '../../controllers/application/migration/shadow.ts';
 import { addClusterFlags, type ClusterFlags } from '../cluster-flags.ts';
 import { type CustomizationsFlag, customizationsOption } from '../customizations-flag.ts';
 import { milliseconds } from '../flag-values.ts';
 import { interruptibly } from '../interrupt.ts';
 import { addMassDeleteFlags, type MassDeleteFlags } from '../sync-flags.ts';
+import { stdout } from '../terminal/screen.ts';
 
 const EXAMPLES = `
 Examples:
   davit serve                               Serve the Applications in the namespace argocd
   davit serve -n platform --poll 30s        Another namespace, and a quicker poll
+  davit serve --observe                     Try Davit beside a running Argo CD
   davit serve --allow-file-repos --poll 2s  Follow a repository on this machine`;
 
 interface ServeFlags extends ClusterFlags, MassDeleteFlags, CustomizationsFlag {
@@ -16,6 +19,7 @@ interface ServeFlags extends ClusterFlags, MassDeleteFlags, CustomizationsFlag {
   poll: number;
   syncTimeout: number;
   applicationNamespaces?: string;
+  observe?: boolean;
   allowFileRepos?: boolean;
   allowClusterExec?: string;
   clusterExecEnv?: string;
@@ -31,6 +35,7 @@ export function serveCommand(): Command {
     .addOption(parsed('--poll <duration>', 'how often to ask each repository for new commits', '1m', milliseconds))
     .addOption(parsed('--sync-timeout <duration>', 'how long a sync may take', '30m', milliseconds))
     .option('--application-namespaces <globs>', 'serve Applications in these namespaces too (comma list)')
+    .option('--observe', 'write nothing; print where Davit would act otherwise than the Argo CD beside it')
     .option('--allow-file-repos', 'let Applications read file:// repositories on this machine')
     .option('--allow-cluster-exec <commands>', 'let cluster Secrets sign in with these programs (comma list)')
     .option('--cluster-exec-env <globs>', 'pass these variables on to those programs (comma list)')
@@ -61,7 +66,13 @@ async function run(flags: ServeFlags): Promise<void> {
       healthScripts: flags.customizations === undefined ? [] : await scriptsInFolder(flags.customizations),
     };
     await serve(
-      { connection: await loadConnection(flags), settings, listen: flags.listen, logLevel: flags.logLevel },
+      {
+        connection: await loadConnection(flags),
+        settings,
+        listen: flags.listen,
+        logLevel: flags.logLevel,
+        onReport: flags.observe ? printReport : undefined,
+      },
       signal,
     );
   });
@@ -69,6 +80,14 @@ async function run(flags: ServeFlags): Promise<void> {
 
 function commaList(text = ''): string[] {
   return text.split(',').flatMap((item) => item.trim() || []);
+}
+
+function printReport({ app, differences }: ShadowReport): void {
+  const verdict = differences.length > 0 ? 'Davit would act differently' : 'Davit would act as Argo CD does';
+  stdout.print([
+    [`${app}: ${verdict}`],
+    ...differences.flatMap((text) => `- ${text}`.split('\n').map((line) => [`  ${line}`])),
+  ]);
 }
 
 function parsed(flags: string, help: string, standard: string, parse: (text: string) => unknown): Option {

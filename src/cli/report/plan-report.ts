@@ -1,21 +1,11 @@
 import { kindOf, refOf } from '../../model/identity.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { Redactor } from '../../model/redactor.ts';
-import type { Difference } from '../../sync/diff.ts';
+import { type Difference, isBookKeeping } from '../../sync/diff.ts';
 import { formatPath } from '../../sync/fields/field-set.ts';
-import { APPLY_SET_LABEL, OWNER, remarked, TRACKING_ID } from '../../sync/ownership.ts';
+import { remarked } from '../../sync/ownership.ts';
 import { type Change, isWrite, type Plan, type Removal } from '../../sync/plan/plan.ts';
 import type { AppHeading, PlannedChange, PlanReport } from './report.ts';
-
-/** Every adoption changes these, and none is the user's. */
-const BOOK_KEEPING = new Set(
-  [
-    ['labels', APPLY_SET_LABEL],
-    ['annotations', TRACKING_ID],
-    ['annotations', OWNER],
-    ['annotations', 'kubectl.kubernetes.io/last-applied-configuration'],
-  ].map(([map, key]) => formatPath(['f:metadata', `f:${map}`, `f:${key}`])),
-);
 
 const DEPRECATED_KIND = /^\S+ (\w+) is deprecated/;
 const NOT_PRUNED: Explanation = { reason: 'PruneOff', message: 'It is no longer wanted, but --no-prune leaves it.' };
@@ -74,7 +64,7 @@ function plannedChange(change: Change, redactor: Redactor, { hooks, wholeObjects
 
 /** A mark is shown when it is all that differs, since an update must always have a visible cause. */
 function fieldsOf({ action, differences }: Change): Difference[] {
-  const fields = differences.filter(({ path }) => !BOOK_KEEPING.has(path));
+  const fields = differences.filter((difference) => !isBookKeeping(difference));
   return action === 'update' && fields.length === 0 ? differences : fields;
 }
 

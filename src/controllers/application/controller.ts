@@ -15,10 +15,12 @@ import { RepositoryAccess } from '../repository-access/repository-access.ts';
 import { type Next, WorkQueue } from '../runtime/work-queue.ts';
 import type { Settings } from '../settings.ts';
 import { Applications } from './applications.ts';
-import { reconcile } from './reconcile.ts';
 import type { Services } from './services.ts';
 import { StoredApp } from './stored-app.ts';
 import { ownerFor, TrackedApp } from './tracked-app.ts';
+
+/** What is done for an app each time that it may have changed. */
+export type Job = (tracked: TrackedApp, services: Services) => Promise<Next>;
 
 /** A rollout changes its status many times a second. Gathering those keeps the app's status writes few. */
 const STATUS_DELAY_MS = 400;
@@ -27,6 +29,7 @@ const SWEEP_EVERY_MS = 600_000;
 /** Connects all that can change an app (its spec, project, repository, objects and pods) to one queue of reconciles. */
 export class ApplicationController {
   readonly #client: KubeClient;
+  readonly #job: Job;
   readonly #services: Services;
   readonly #sources: Sources;
   readonly #apps: Applications;
@@ -35,10 +38,11 @@ export class ApplicationController {
   readonly #tracked = new Map<string, TrackedApp>();
   readonly #byMember = new Map<string, string>();
 
-  constructor(client: KubeClient, shared: Pick<Services, 'settings' | 'log' | 'metrics' | 'signal'>) {
+  constructor(client: KubeClient, shared: Pick<Services, 'settings' | 'log' | 'metrics' | 'signal'>, job: Job) {
     const { settings, log, metrics, signal } = shared;
     const { namespace } = settings;
     this.#client = client;
+    this.#job = job;
     const configuration = new Configuration(client, namespace, () => this.#onConfigurationChange(), signal);
     const keyring = new RepositoryAccess(
       configuration,
@@ -102,7 +106,7 @@ export class ApplicationController {
     if (!tracked) return { kind: 'idle' };
     const before = tracked.stored.current;
     try {
-      return await reconcile(tracked, this.#services);
+      return await this.#job(tracked, this.#services);
     } catch (error) {
       const why = explain(error);
       const stack = error instanceof Problem || !(error instanceof Error) ? undefined : error.stack;

@@ -6,6 +6,7 @@ import type { Next } from '../runtime/work-queue.ts';
 import { howToApprove, reviewHold } from './approval.ts';
 import { DEPENDS_ON } from './dependency-graph.ts';
 import { deletionDuties, withoutFinalizers } from './finalizers.ts';
+import { inherit } from './migration/inherit.ts';
 import { leftBehindFindings } from './left-behind.ts';
 import { Supervisor } from './operation/supervisor.ts';
 import type { Services } from './services.ts';
@@ -62,6 +63,7 @@ function dependentsLeft(app: LiveApplication, { dependencies }: Services): Expla
 async function tearDown(workspace: Workspace): Promise<Explanation | undefined> {
   const { app, tracked, inventory } = workspace;
   const duties = deletionDuties(app);
+  await inherit(workspace);
   const deletedAt = app.metadata.deletionTimestamp ?? '';
   // Only hooks need the source, so that an app can be deleted after its repository is gone.
   const render = duties.hooks ? await workspace.render() : NOTHING;

@@ -10,6 +10,8 @@ import { narrowedRecord } from '../../sync/plan/removals.ts';
 import type { Next } from '../runtime/work-queue.ts';
 import { attemptKey } from './auto-sync.ts';
 import { finalize } from './finalize.ts';
+import { inherit } from './migration/inherit.ts';
+import { adoptQuietly } from './migration/quiet-adoption.ts';
 import { observe, observeFailure } from './observe.ts';
 import { syncAutomatically } from './operation/automated.ts';
 import { syncOnRequest } from './operation/requested.ts';
@@ -41,6 +43,7 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
   try {
     workspace = await Workspace.open(tracked, services);
     assertSupported(app);
+    await inherit(workspace);
   } catch (error) {
     services.signal.throwIfAborted();
     const why = explain(error);
@@ -90,6 +93,8 @@ async function lookAt(workspace: Workspace, startedAt: string, refresh?: 'normal
   let render: AppRender | undefined;
   try {
     render = await workspace.render({ refresh });
+    const comparison = await workspace.compare(render, workspace.policy(), startedAt);
+    if (!(await adoptQuietly(comparison.plan, workspace))) return { comparison };
     return { comparison: await workspace.compare(render, workspace.policy(), startedAt) };
   } catch (error) {
     signal.throwIfAborted();

@@ -20,6 +20,8 @@ const AppRecord = z.object({
   leftBehind: z.array(Scope).optional(),
   tool: z.string().optional(),
   massDeletionPending: z.boolean().optional(),
+  /** Argo CD tracked the app's objects by label. */
+  wasLabelled: z.boolean().optional(),
   /** The inputs of the last automated sync, or of the last time that the app was in sync. */
   attempt: z.object({ inputs: z.string(), failed: z.boolean().optional() }).optional(),
   /** A rollback that automated sync must not undo while the source's inputs are still `head`. */

@@ -13,6 +13,7 @@ import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { limitOn } from '../cluster/registration.ts';
 import { AppInventory } from './app-inventory.ts';
+import { asSuccessor, type Tracking, trackingIn } from './migration/tracking.ts';
 import { type Placement, placementOf } from './placement.ts';
 import type { Services } from './services.ts';
 import type { LiveApplication } from './stored-app.ts';
@@ -62,6 +63,10 @@ export class Workspace {
   readonly health: HealthJudge = async (object, pods) =>
     object.metadata.uid === this.app.metadata.uid ? undefined : this.services.healthChecks.judge(object, pods);
 
+  get tracking(): Tracking {
+    return trackingIn(this.services.configuration.configMap('argocd-cm'));
+  }
+
   context(signal: AbortSignal = this.services.signal): SyncContext {
     const { verified } = this.tracked;
     const { owner, user } = this.#placement;
@@ -69,7 +74,7 @@ export class Workspace {
     return {
       // As in Argo CD, the ServiceAccount needs no right to list or watch.
       client: user ? client.as(user, 'writes') : client,
-      owner,
+      owner: asSuccessor(owner, this.tracking, this.inventory.record?.wasLabelled ?? false),
       verified,
       signal,
       inventory: this.inventory,
@@ -113,7 +118,12 @@ export class Workspace {
   }
 
   /** `startedAt` is when the operation began, or would begin: hooks are named after it. */
-  async compare(render: AppRender, policy: Policy, startedAt: string): Promise<Comparison> {
+  async compare(
+    render: AppRender,
+    policy: Policy,
+    startedAt: string,
+    reads?: Pick<SyncContext, 'members'>,
+  ): Promise<Comparison> {
     const commit = render.revisions[0]?.slice(0, 7) ?? '';
     const desired = {
       manifests: render.manifests,
@@ -121,7 +131,7 @@ export class Workspace {
       tool: render.tools.join('+') || undefined,
       hookSuffix: (phase: string) => `${commit}-${phase}-${Date.parse(startedAt) / 1000}`.toLowerCase(),
     };
-    return { render, plan: await planSync(desired, policy, this.context()) };
+    return { render, plan: await planSync(desired, policy, { ...this.context(), ...reads }) };
   }
 
   /** A cluster-scoped object is judged by the app's own destination, which nothing else checks in a deletion. */

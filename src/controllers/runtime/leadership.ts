@@ -4,7 +4,7 @@ import type { ArgoCdWatch } from './argo-cd-watch.ts';
 import type { Lease } from './lease.ts';
 import type { Log } from './log.ts';
 
-export type Standing = { role: 'leader' | 'standby' } | { role: 'blocked'; why: Explanation };
+export type Standing = { role: 'leader' | 'standby' | 'observer' } | { role: 'blocked'; why: Explanation };
 
 /** One unbroken spell of being the writer. */
 interface Term {

@@ -10,6 +10,7 @@ import { observe } from '../observe.ts';
 import { withStatus } from '../status/status.ts';
 import { type Comparison, Workspace } from '../workspace.ts';
 import { resourceResults } from './results.ts';
+import { isSafeToBreakOff } from './safe-point.ts';
 import { failed, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 
@@ -83,19 +84,20 @@ function chosenObjects({ state: { operation }, comparison: { plan } }: Attempt):
 
 async function reasonToStop(
   attempt: Attempt,
-  { pending }: Supervisor,
+  supervisor: Supervisor,
   { tracked, services }: Workspace,
 ): Promise<Explanation | undefined> {
   const { metadata, status } = tracked.stored.current;
   if (status?.operationState?.phase === 'Terminating') return TERMINATED;
   if (metadata.deletionTimestamp) return { reason: 'AppDeleted', message: 'The app is being deleted.' };
   // Only while it waits: between two writes is a safe place to stop.
-  if (!attempt.state.operation.initiatedBy?.automated || pending.length === 0) return undefined;
+  if (!attempt.state.operation.initiatedBy?.automated || supervisor.pending.length === 0) return undefined;
   const { render, plan } = attempt.head ?? attempt.comparison;
   try {
     const newest = await Workspace.open(tracked, services);
     const key = attemptKey(await newest.render(), newest.policy());
-    return key === attemptKey(render, plan.policy) ? undefined : SUPERSEDED;
+    if (key === attemptKey(render, plan.policy)) return undefined;
+    return (await isSafeToBreakOff(supervisor.pending, attempt.comparison.plan, newest)) ? SUPERSEDED : undefined;
   } catch {
     return undefined; // A commit that does not render takes nothing over. The next reconcile reports it.
   }
