@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseKind } from '../../src/model/identity.ts';
+import { parseKind, refOf } from '../../src/model/identity.ts';
 import type { KubeObject, LiveObject } from '../../src/model/object.ts';
 import { admin, freshNamespace } from '../support/cluster.ts';
 import { actionsOf, DESTROY, newApp, type TestApp, until } from './app.ts';
@@ -74,6 +74,37 @@ describe.concurrent('pruning', () => {
     expect((await app.sync([anchor])).results).toMatchObject({ 'Secret/login': 'deleted' });
   });
 
+  it('finds an object that is remembered by name, where only labelled ones are watched', async () => {
+    const app = await newApp();
+    await app.sync([anchor, settings]);
+    const applySet = await app.inventory();
+    const remembered = [refOf(await app.read(settings))];
+    const inventory = { record: applySet.record, remembered, save: applySet.save.bind(applySet) };
+    const { results } = await app.sync([anchor], { context: { inventory, members: async () => [] } });
+    expect(results).toEqual({ 'ConfigMap/anchor': 'unchanged', 'ConfigMap/settings': 'deleted' });
+  });
+
+  it('leaves dependents behind with PrunePropagationPolicy=orphan', async () => {
+    const app = await newApp();
+    await app.sync([anchor, settings]);
+    const dependent = await app.create(dependentOf(await app.read(settings), configMap('dependent')));
+    await app.sync([anchor], { options: ['PrunePropagationPolicy=orphan'] });
+    expect((await app.read(dependent)).metadata).not.toHaveProperty('ownerReferences');
+  });
+
+  it('stops at a delete that is refused, and goes on covering the object', async () => {
+    const app = await newApp({ restricted: true });
+    await app.grant({ configmaps: ['*'], secrets: ['*'] });
+    await app.sync([anchor, inWave(-1, settings), secret('login', {})]);
+    const inventory = await app.inventory();
+    const save = inventory.save.bind(inventory);
+    inventory.save = (...claim) => save(...claim).then(() => app.grant({ configmaps: ['*'], secrets: ['list'] }));
+    const { failure, results } = await app.attempt([anchor], { context: { inventory } });
+    expect(failure?.reason).toBe('DeleteFailed');
+    expect(results).toEqual({ 'ConfigMap/anchor': 'unchanged', 'Secret/login': 'failed' });
+    expect((await app.inventory()).record?.kinds).toContain('Secret');
+  });
+
   it('follows an object to another namespace', async () => {
     const [app, elsewhere] = await Promise.all([newApp(), freshNamespace()]);
     await app.sync([within(elsewhere, settings)]);
@@ -144,7 +175,7 @@ describe.concurrent('an owner that the garbage collector would follow', () => {
     const beforeWrite = () => {
       if (writesLeft-- <= 0) throw new Error('Cut.');
     };
-    const app = await newApp({ beforeWrite });
+    const app = await newApp({ beforeWrite, maxInFlight: 1 });
     const kept = withOptions('Delete=false', configMap('a-dependent'));
     await app.sync([settings, kept]);
     await app.patch(kept, { metadata: dependentOf(await app.read(settings), kept).metadata });
@@ -203,6 +234,11 @@ describe.concurrent('a Namespace', () => {
     await neighbour.sync([within(name, serviceAccount('theirs'))]);
     expect(await whyKept([anchor])).toBe(also(`ServiceAccount ${name}/theirs`));
     await neighbour.destroy();
+
+    const keptDependent = annotated(within(name, secret('made', {})), { 'helm.sh/resource-policy': 'keep' });
+    await app.create(dependentOf(await app.read(inside), keptDependent));
+    expect(await whyKept([anchor])).toBe(also(`Secret ${name}/made`));
+    await app.delete(keptDependent);
 
     const byHand = within(name, object('v1', 'Endpoints', 'database'));
     await app.create(byHand);

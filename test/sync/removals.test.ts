@@ -8,6 +8,7 @@ import type { Target } from '../../src/sync/desired/targets.ts';
 import type { Scope } from '../../src/sync/inventory/inventory.ts';
 import { marked, type Owner } from '../../src/sync/ownership.ts';
 import { draftChange } from '../../src/sync/plan/draft.ts';
+import { vetoOf } from '../../src/sync/plan/guards.ts';
 import { deletionsOf } from '../../src/sync/plan/plan.ts';
 import { narrowedRecord, planRemovals, type Snapshot } from '../../src/sync/plan/removals.ts';
 import { DEFAULT_POLICY } from '../../src/sync/policy.ts';
@@ -174,4 +175,11 @@ it('claims all that is or may become its own, and narrows only by what is gone',
     expect(left.filter((base) => !covers(narrowed, base))).toEqual([]);
     expect(narrowed.kinds).toEqual([...new Set(left.map(kindOf))].sort());
   });
+});
+
+it("never deletes one of Kubernetes' own namespaces, even an adopted one", () => {
+  const verdicts = ['default', 'kube-system', 'kube-public', 'kube-node-lease', 'team'].map(
+    (name) => vetoOf(HOLDERS.us(namespace(name)) as LiveObject, { owner, policy: DEFAULT_POLICY })?.reason,
+  );
+  expect(verdicts).toEqual([...Array(4).fill('SystemNamespace'), undefined]);
 });

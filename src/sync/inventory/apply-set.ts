@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { hasCode } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { CONFIG_MAPS } from '../../kube/resource.ts';
+import { sortedUnique } from '../../model/collections.ts';
 import { describeRef, type ObjectRef } from '../../model/identity.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
@@ -90,8 +91,7 @@ export class ApplySet implements Inventory {
   }
 
   async save(record: InventoryRecord, { fence } = { fence: false }): Promise<void> {
-    const asStored = { ...record, ...unionOf(record, { kinds: [], namespaces: [this.home.namespace] }) };
-    if (!fence && isSameRecord(asStored, this.record) && (this.#source ?? this.source) === this.source) return;
+    if (!fence && this.#alreadyHas(record)) return;
     try {
       await this.#store(record);
     } catch (error) {
@@ -99,6 +99,12 @@ export class ApplySet implements Inventory {
       throw this.#explained(error);
     }
     this.#hasSaved = true;
+  }
+
+  #alreadyHas(record: InventoryRecord): boolean {
+    // An ApplySet always covers its parent's namespace.
+    const namespaces = sortedUnique([...record.namespaces, this.home.namespace]);
+    return isSameRecord({ ...record, namespaces }, this.record) && (this.#source ?? this.source) === this.source;
   }
 
   async #store(record: InventoryRecord): Promise<void> {
