@@ -93,7 +93,7 @@ describe.concurrent('a prune', () => {
       application('detached', []),
     ];
     await app.create(grandchild);
-    await app.sync([child, detached, ...configMaps('page', 3)]);
+    await app.sync([child, detached, ...configMaps('page', 3)], { wait: false });
     await owning(child, [grandchild, child]);
     await owning(grandchild, configMaps('deep', 10));
     await owning(detached, configMaps('stays', 50));
