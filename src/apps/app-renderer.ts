@@ -1,108 +1,163 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
-import type { ApplicationSource } from '../model/argo/application.ts';
 import { stringifyJson } from '../model/json.ts';
 import type { Manifest } from '../model/object.ts';
-import { Problem } from '../model/problem.ts';
-import { render } from '../render/render.ts';
-import type { Rendered, RenderRequest, Tool } from '../render/renderer.ts';
-import { locationOf, type Source } from '../sources/source.ts';
+import { explain, type Explanation, Problem } from '../model/problem.ts';
+import { Redactor } from '../model/redactor.ts';
+import type { Tool } from '../render/renderer.ts';
+import { locationOf } from '../sources/source.ts';
 import type { Sources } from '../sources/sources.ts';
-import type { ProjectRules } from './project-rules.ts';
-
-export interface AppRequest {
-  /** The app's instance name. */
-  name: string;
-  /** Its destination namespace. */
-  namespace: string;
-  /** The name of its project, which decides the credentials. */
-  project: string;
-  sources: readonly ApplicationSource[];
-  /** In place of each source's targetRevision. */
-  revisions?: readonly (string | undefined)[];
-  rules: ProjectRules;
-  cluster: NonNullable<RenderRequest['cluster']>;
-  /** Fetch first. A hard refresh also renders again. */
-  refresh?: 'normal' | 'hard';
-  /** Hears which repositories the app reads, even if reading them then fails. */
-  onRepositories?: (repositories: Source[]) => void;
-  signal: AbortSignal;
-}
+import type { AppRequest } from './app-request.ts';
+import { Reader } from './reader.ts';
+import { assertValidRefs, combine, invalid, rendersNothing } from './several-sources.ts';
+import { type Probe, renderSource, type Situation, type SourceRender } from './source-render.ts';
+import { assertSupportedSource } from './unsupported.ts';
+import { VALUES_FROM } from './values-from.ts';
+import type { WebFile } from './web-file.ts';
 
 export interface AppRender {
   manifests: Manifest[];
   /** One for each source. */
   revisions: string[];
-  tools: Tool[];
-  /** Changes exactly when the parameters, or the files that the render read, change. */
+  /** Empty for a source that only lends its files. */
+  tools: (Tool | '')[];
+  warnings: Explanation[];
+  /** Changes exactly when the parameters, or anything that the render read, change. It holds no trace of a secret. */
   inputsKey: string;
 }
 
-/** Turns an app's sources into objects, and renders again only when something that the last render read has changed. */
-export class AppRenderer {
-  readonly #repositories: Sources;
-  readonly #onRender: (tool: Tool) => void;
-  /** By app and in memory only, since a render may hold generated secrets. */
-  readonly #last = new Map<string, { rendered: Rendered; inputsKey: string; cluster: string }>();
+interface Kept extends SourceRender {
+  /** A digest of each probe's answer. */
+  answers: string[];
+  cluster: string;
+}
 
-  constructor(repositories: Sources, onRender: (tool: Tool) => void) {
-    this.#repositories = repositories;
+interface Memory {
+  /** By the index of the source. */
+  renders: Map<number, Kept>;
+  webFiles: ReadonlyMap<string, WebFile>;
+}
+
+/** Turns an app's sources into objects, and renders one again only when something that it depends on has changed. */
+export class AppRenderer {
+  readonly #sources: Sources;
+  readonly #onRender: (tool: Tool) => void;
+  /** By app and in memory only, since a render may hold secrets. */
+  readonly #memories = new Map<string, Memory>();
+
+  constructor(sources: Sources, onRender: (tool: Tool) => void) {
+    this.#sources = sources;
     this.#onRender = onRender;
   }
 
-  async render({
-    name,
-    namespace,
-    project,
-    sources,
-    revisions,
-    rules,
-    cluster,
-    refresh,
-    onRepositories,
-    signal,
-  }: AppRequest): Promise<AppRender> {
-    rules.assertAllowsSources(sources);
-    const [source] = sources;
-    if (!source)
-      throw new Problem({ reason: 'InvalidSpec', message: 'The app has no source.', fix: 'Set spec.source.' });
-    const repository = this.#repositories.open(locationOf(source), project);
-    onRepositories?.([repository]);
-    if (refresh) await repository.fetch(signal, { hard: refresh === 'hard' });
-    const commit = await repository.resolve(revisions?.[0] || (source.targetRevision ?? ''), signal, {
-      tagPrefix: source.tagPrefix,
-    });
+  async render(request: AppRequest): Promise<AppRender> {
+    const { name, namespace, sources } = request;
+    const memory = this.#memories.get(name) ?? { renders: new Map<number, Kept>(), webFiles: new Map() };
+    this.#memories.set(name, memory);
+    for (const index of memory.renders.keys()) if (index >= sources.length) memory.renders.delete(index);
+    const reader = new Reader(this.#sources, request, memory.webFiles);
+    const situations = await situationsOf(request, reader);
+    const renders = await allInOrder(
+      situations.map(async (now, index) =>
+        rendersNothing(now.source, sources) ? undefined : this.#current(now, index, memory),
+      ),
+    );
+    memory.webFiles = reader.webFiles;
 
-    const { path = '.', helm, kustomize, directory } = source;
-    const keyFor = async (inputs: readonly string[]): Promise<string> => {
-      const ids = await Promise.all(inputs.map((input) => repository.treeId(commit, input)));
-      return digest([repository.url, path, namespace, helm, kustomize, directory, inputs, ids]);
-    };
-    let last = this.#last.get(name);
-    const isStale =
-      !last || refresh === 'hard' || (last.rendered.tool !== 'Directory' && last.cluster !== digest(cluster));
-    if (!last || isStale || last.inputsKey !== (await keyFor(last.rendered.inputs))) {
-      const request = { name, namespace, cluster, helm, kustomize, directory, signal };
-      const rendered = await repository.withCheckout(
-        commit,
-        (root) => render({ ...request, root, path: join(root, path) }),
-        signal,
-      );
-      this.#onRender(rendered.tool);
-      last = { rendered, inputsKey: await keyFor(rendered.inputs), cluster: digest(cluster) };
-      this.#last.set(name, last);
-    }
+    const tools = renders.map((each) => each?.tool ?? '');
+    assertValuesAreUsed(request, tools);
+    const { manifests, warnings } = combine(
+      renders.map((each) => each?.manifests ?? []),
+      namespace,
+    );
     return {
-      manifests: last.rendered.manifests,
-      revisions: [commit],
-      tools: [last.rendered.tool],
-      inputsKey: last.inputsKey,
+      manifests,
+      revisions: situations.map(({ own }) => own.revision),
+      tools,
+      warnings: [...warnings, ...renders.flatMap((each, index) => each?.warnings ?? idleWarning(request, index))],
+      inputsKey: digest(renders.map((each) => each?.answers)),
     };
   }
 
   forget(name: string): void {
-    this.#last.delete(name);
+    this.#memories.delete(name);
   }
+
+  async #current(now: Situation, index: number, { renders }: Memory): Promise<Kept> {
+    try {
+      const last = renders.get(index);
+      if (last && (await isCurrent(last, now))) return last;
+      const rendered = await renderSource(now);
+      this.#onRender(rendered.tool);
+      const probes = [parametersOf, ...rendered.probes];
+      const answers = await Promise.all(probes.map(async (probe) => digest([await probe(now)])));
+      const kept = { ...rendered, probes, answers, cluster: digest(now.request.cluster) };
+      renders.set(index, kept);
+      return kept;
+    } catch (error) {
+      now.request.signal.throwIfAborted();
+      throw error instanceof Problem ? located(error, now, index) : error;
+    }
+  }
+}
+
+async function situationsOf(request: AppRequest, reader: Reader): Promise<Situation[]> {
+  const { sources, revisions, rules } = request;
+  if (sources.length === 0) throw invalid('The app has no source.', 'Set spec.source.');
+  rules.assertAllowsSources(sources);
+  assertValidRefs(sources);
+  for (const source of sources) assertSupportedSource(source, 'In the source, ');
+  const pinned = await allInOrder(
+    sources.map(async (source, index) => {
+      const wanted = revisions?.[index] || (source.targetRevision ?? '');
+      return { source, own: await reader.pin(locationOf(source), wanted, source.tagPrefix) };
+    }),
+  );
+  const refs = new Map(pinned.flatMap(({ source: { ref }, own }) => (ref ? [[ref, own] as const] : [])));
+  return pinned.map((each) => ({ ...each, request, reader, refs }));
+}
+
+/** Without the revision, which matters only through the files that it holds. */
+const parametersOf: Probe = ({ request, own, source: { path, chart, helm, kustomize, directory } }) => [
+  [own.source.url, path, chart, helm, kustomize, directory, request.namespace],
+  request.sources.flatMap(({ ref }) => ref || []),
+];
+
+async function isCurrent({ seesCluster, cluster, probes, answers }: Kept, now: Situation): Promise<boolean> {
+  if (now.request.refresh === 'hard' || (seesCluster && cluster !== digest(now.request.cluster))) return false;
+  for (const [index, probe] of probes.entries()) if (digest([await probe(now)]) !== answers[index]) return false;
+  return true;
+}
+
+/** `Promise.all`, but it lets all work end, and reports the same failure each time. */
+async function allInOrder<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+/** Says which source failed, where its paths alone do not. A chart's own `fail` may quote a secret value. */
+function located(problem: Problem, { request, source, own }: Situation, index: number): Problem {
+  const redactor = new Redactor().learnGiven(request.values.flatMap(({ secrets }) => secrets));
+  const which = request.sources.length > 1 ? `Source ${index + 1}: ` : '';
+  const chart = source.chart ? `Chart ${source.chart} ${own.revision}: ` : '';
+  return new Problem({ ...explain(problem), message: which + chart + redactor.text(problem.message) });
+}
+
+function assertValuesAreUsed({ values, sources }: AppRequest, tools: AppRender['tools']): void {
+  const charts = sources.filter((_, index) => tools[index] === 'Helm');
+  for (const { source } of values.map(({ reference }) => reference)) {
+    if (charts.some(({ name }) => source === undefined || name === source)) continue;
+    const which = source === undefined ? '' : ` named "${source}"`;
+    throw invalid(
+      `${VALUES_FROM} gives Helm values, but no source${which} is a chart.`,
+      'Correct the annotation, or remove it.',
+    );
+  }
+}
+
+function idleWarning({ sources }: AppRequest, index: number): Explanation[] {
+  if (sources[index]?.ref) return [];
+  const message = `Source ${index + 1} has no path, chart or ref, so nothing comes of it.`;
+  return [{ reason: 'InvalidSpec', message, fix: 'For the root of the repository, set its path to ".".' }];
 }
 
 export function digest(value: unknown): string {

@@ -1,18 +1,14 @@
-import type { Application } from '../model/argo/application.ts';
-import { dig } from '../model/json.ts';
+import * as z from 'zod';
+import { type Application, ApplicationSource, ApplicationSpec } from '../model/argo/application.ts';
+import { dig, isJsonObject } from '../model/json.ts';
 import { type Explanation, throwIfAny } from '../model/problem.ts';
 import { unsupportedOptions } from '../sync/sync-options.ts';
+import { hasSeveralSources, sourcesOf } from './sources-of.ts';
 
 /** Syncing without these would deploy something other than what was asked for. */
 const UNSUPPORTED_FIELDS = [
-  'spec.sources',
   'spec.sourceHydrator',
   'spec.ignoreDifferences',
-  'spec.source.plugin',
-  'spec.source.directory.jsonnet',
-  'spec.source.helm.version',
-  'spec.source.kustomize.version',
-  'spec.source.kustomize.commonAnnotationsEnvsubst',
   'spec.syncPolicy.managedNamespaceMetadata',
 ];
 
@@ -21,9 +17,43 @@ function isSet(value: unknown): boolean {
 }
 
 export function assertSupported(app: Application): void {
-  const used = UNSUPPORTED_FIELDS.filter((field) => isSet(dig(app, ...field.split('.'))));
+  const { spec } = app;
+  const placeOf = (index: number): string => (hasSeveralSources(spec) ? `spec.sources[${index}]` : 'spec.source');
+  refuse([
+    ...UNSUPPORTED_FIELDS.filter((field) => isSet(dig(app, ...field.split('.')))),
+    ...sourcesOf(spec).flatMap((source, index) => unsupportedIn(source).map((field) => `${placeOf(index)}.${field}`)),
+    ...unknownIn(spec, ApplicationSpec.safeParse(spec).data ?? spec, ['spec']),
+  ]);
+}
+
+/** For a source that is not the spec's own, such as an operation's. `where` starts the sentence. */
+export function assertSupportedSource(source: ApplicationSource, where: string): void {
+  const unknown = unknownIn(source, ApplicationSource.safeParse(source).data ?? source, []);
+  refuse([...unsupportedIn(source), ...unknown].map((field) => where + field));
+}
+
+function unsupportedIn({ plugin, directory, helm }: ApplicationSource): string[] {
+  return [
+    // Even an empty block asks for a plugin.
+    ...(plugin ? ['plugin'] : []),
+    ...(isSet(directory?.jsonnet) ? ['directory.jsonnet'] : []),
+    // As in Argo CD, both of these mean the one Helm that is installed.
+    ...(['', 'v3', 'v4'].includes(helm?.version ?? '') ? [] : [`helm.version ${helm?.version}`]),
+  ];
+}
+
+/** The fields that a newer Argo CD's CRD lets through. They are what a schema's copy of the value lacks. */
+function unknownIn(value: unknown, copy: unknown, path: (string | number)[]): string[] {
+  if (copy === undefined) return isSet(value) ? [z.core.toDotPath(path)] : [];
+  if (Array.isArray(value) && Array.isArray(copy))
+    return value.flatMap((item, at) => unknownIn(item, copy[at], [...path, at]));
+  if (!isJsonObject(value) || value === copy) return [];
+  return Object.entries(value).flatMap(([key, item]) => unknownIn(item, dig(copy, key), [...path, key]));
+}
+
+function refuse(fields: readonly string[]): void {
   throwIfAny(
-    used.map((field) => ({
+    fields.map((field) => ({
       reason: 'Unsupported',
       message: `${field} is not supported, so the app is not synced.`,
       fix: 'Remove it.',

@@ -27,7 +27,7 @@ const SHORTEST_GAP_MS = 250;
 export class Poller {
   readonly #options: PollerOptions;
   readonly #polled = new Map<Feed, Polled>();
-  readonly #byApp = new Map<string, readonly Source[]>();
+  readonly #byApp = new Map<string, readonly Pick<Source, 'feed'>[]>();
   readonly #queue = new WorkQueue<Feed>((feed) => this.#poll(feed));
 
   constructor(options: PollerOptions) {
@@ -35,7 +35,7 @@ export class Poller {
   }
 
   /** Sets the sources that an app reads. */
-  track(app: string, sources: readonly Source[]): void {
+  track(app: string, sources: readonly Pick<Source, 'feed'>[]): void {
     for (const { feed } of this.#byApp.get(app) ?? []) this.#polled.get(feed)?.apps.delete(app);
     if (sources.length > 0) this.#byApp.set(app, sources);
     else this.#byApp.delete(app);
@@ -50,7 +50,7 @@ export class Poller {
   }
 
   /** All that some app reads. */
-  sources(): Source[] {
+  sources(): Pick<Source, 'feed'>[] {
     return [...this.#byApp.values()].flat();
   }
 

@@ -1,5 +1,5 @@
 import { kindOf } from './identity.ts';
-import { isJsonObject } from './json.ts';
+import { isJsonObject, stringifyJson } from './json.ts';
 import type { KubeObject } from './object.ts';
 
 export const HIDDEN = '(hidden)';
@@ -16,6 +16,14 @@ export class Redactor {
   readonly #values = new Set<string>();
   /** Indexed so that a scan costs the length of the text, however many secrets there are. */
   readonly #lengthsByPrefix = new Map<string, number[]>();
+  #hasGiven = false;
+
+  /** Secret values that a chart was given. They may stand in any field, as a number, or behind a checksum. */
+  learnGiven(values: readonly string[]): this {
+    for (const value of values) this.learnValue(value);
+    this.#hasGiven ||= values.length > 0;
+    return this;
+  }
 
   /** Remembers the values of any Secrets among the objects, encoded and decoded. */
   learn(objects: Iterable<KubeObject>): this {
@@ -65,6 +73,10 @@ export class Redactor {
     return shown + text.slice(copied);
   }
 
+  holdsGiven(text: string): boolean {
+    return this.#hasGiven && this.text(text) !== text;
+  }
+
   object(object: KubeObject): unknown {
     return this.field(object, [], object);
   }
@@ -79,7 +91,14 @@ export class Redactor {
       );
     }
     if (isSecretByPlace(object, keys, value)) return HIDDEN;
-    return typeof value === 'string' && !isIdentity(keys) ? this.text(value, SHORTEST_IN_FIELDS) : value;
+    if (this.#hasGiven && (this.#values.has(stringifyJson(value)) || isChecksum(keys, value))) return HIDDEN;
+    const shortest = this.#hasGiven ? SHORTEST_IN_MESSAGES : SHORTEST_IN_FIELDS;
+    return typeof value === 'string' && !isIdentity(keys) ? this.text(value, shortest) : value;
+  }
+
+  /** As `field`, for a value that is on its way out. It may be a given secret's last value, which nothing knows. */
+  formerField(object: KubeObject, keys: readonly string[], value: unknown): unknown {
+    return this.#hasGiven && value !== undefined ? HIDDEN : this.field(object, keys, value);
   }
 }
 
@@ -91,8 +110,12 @@ function isSecretByPlace(object: KubeObject, keys: readonly string[], value: unk
   const key = keys.at(-1) ?? '';
   if (key === LAST_APPLIED) return true;
   // Charts restart pods with an annotation such as `checksum/secret`, from which a weak password can be guessed.
-  if (keys.at(-2) === 'annotations' && /secret/i.test(key) && DIGEST.test(String(value))) return true;
+  if (/secret/i.test(key) && isChecksum(keys, value)) return true;
   return SECRET_FIELDS.has(keys[0] ?? '') && kindOf(object) === 'Secret';
+}
+
+function isChecksum(keys: readonly string[], value: unknown): boolean {
+  return keys.at(-2) === 'annotations' && DIGEST.test(String(value));
 }
 
 function isIdentity(keys: readonly string[]): boolean {

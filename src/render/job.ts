@@ -21,6 +21,8 @@ export class Job {
   readonly refs: ReadonlyMap<string, Tree>;
   /** The folder or file to render. */
   readonly source: Found;
+  /** The private copies of what was fetched, each with the name by which the user knows it. */
+  readonly remoteCopies = new Map<string, string>();
   #scratchFolder: Promise<string> | undefined;
 
   private constructor(request: RenderRequest, tree: Tree, refs: Map<string, Tree>, source: Found) {
@@ -49,11 +51,11 @@ export class Job {
   }
 
   /** The value in one of a tool's own files, such as Chart.yaml. Undefined if there is no such file. */
-  async readYaml(path: string): Promise<unknown> {
-    const found = await this.tree.find(path);
+  async readYaml(path: string, tree = this.tree): Promise<unknown> {
+    const found = await tree.find(path);
     if (!found.stats) return undefined;
-    const file = this.tree.describe(path);
-    return (await this.parser()).yaml(decodeText(await this.tree.read(found), file), file);
+    const file = tree.describe(path);
+    return (await this.parser()).yaml(decodeText(await tree.read(found), file), file);
   }
 
   /** Made when first needed, and readable only by this user. */

@@ -13,6 +13,8 @@ export interface RenderRequest {
   root?: string;
   /** Other untrusted checkouts by name. Helm's values files and file parameters reach them as `$name/path`. */
   refs?: Readonly<Record<string, string>>;
+  /** Fetches what the files refer to. Without it the tools do, with the user's own credentials. */
+  remotes?: Remotes;
   /** The app's name, and Helm's default release name. */
   name: string;
   namespace: string;
@@ -21,9 +23,36 @@ export interface RenderRequest {
   helm?: HelmOptions;
   kustomize?: KustomizeOptions;
   directory?: DirectoryOptions;
+  kustomizeBuild?: KustomizeBuild;
   /** The result is only to be shown, so there is no need to find out which of its values are random. */
   once?: boolean;
   signal?: AbortSignal;
+}
+
+/** The folders that it lends are as untrusted as the checkout, and must not be written to. */
+export interface Remotes {
+  withChart<Result>(chart: RemoteChart, use: (root: string) => Promise<Result>): Promise<Result>;
+  withRepository<Result>(url: string, revision: string, use: (root: string) => Promise<Result>): Promise<Result>;
+  download(url: string): Promise<Uint8Array>;
+}
+
+export interface RemoteChart {
+  /** A URL, or an alias such as `@stable`. */
+  repository: string;
+  name: string;
+  /** A version or a range. Empty for the newest. */
+  version: string;
+}
+
+/** What the operator, and no app, decides about `kustomize build`. */
+export interface KustomizeBuild {
+  /** The paths of programs to run in place of those on PATH. */
+  program?: string;
+  helmProgram?: string;
+  enableHelm?: boolean;
+  /** A kustomization may load files from outside its folder, though never from outside the root. */
+  loadsAnyFile?: boolean;
+  reorder?: string;
 }
 
 export interface Rendered {
@@ -79,4 +108,7 @@ export interface KustomizeOptions {
   labelIncludeTemplates?: boolean;
   commonAnnotations?: Readonly<Record<string, string>>;
   forceCommonAnnotations?: boolean;
+  /** For `helmCharts`. */
+  kubeVersion?: string;
+  apiVersions?: readonly string[];
 }

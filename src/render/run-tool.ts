@@ -12,6 +12,8 @@ import { decodeText } from './tree.ts';
 
 export interface ToolRun {
   program: 'helm' | 'kustomize';
+  /** In place of the one on PATH. */
+  path?: string;
   args: readonly string[];
   input?: string;
   timeZone?: string;
@@ -33,9 +35,12 @@ export async function runTool(job: Job, tool: ToolRun): Promise<string> {
   const { program, args, input, fetches, timeZone } = tool;
   const { signal } = job.request;
   if (args.some((arg) => arg.includes('\0'))) throw tool.failure('An option holds a null character.', '');
-  const path = await findProgram(program);
+  const path = tool.path ?? (await findProgram(program));
   const scratch = await job.scratch();
-  const env = { ...(job.tree.isTrusted ? process.env : cleanEnvironment(scratch)), ...(timeZone && { TZ: timeZone }) };
+  const env = {
+    ...(job.tree.isTrusted ? process.env : cleanEnvironment(job, scratch)),
+    ...(timeZone && { TZ: timeZone }),
+  };
   const cwd = job.tree.isTrusted ? undefined : scratch;
   const options = { cwd, env, input, signal, timeoutMs: MAX_STEP_MS, maxOutputBytes: MAX_RENDER_BYTES };
   const { exitCode, stdout, stderr } = await (fetches ? fetching : computing)(() => run(path, args, options), signal);
@@ -44,22 +49,23 @@ export async function runTool(job: Job, tool: ToolRun): Promise<string> {
   throw tool.failure(withSourcePaths(causeIn(stderr), job, scratch), stdout.toString());
 }
 
-function cleanEnvironment(scratch: string): NodeJS.ProcessEnv {
+function cleanEnvironment({ request }: Job, scratch: string): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
     HOME: scratch,
     TMPDIR: scratch,
     KUBECONFIG: devNull,
     // Kustomize runs Git for a remote base. Its file and SSH transports would reach this machine's files and keys.
-    GIT_ALLOW_PROTOCOL: 'https:http',
+    GIT_ALLOW_PROTOCOL: request.remotes ? 'none' : 'https:http',
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_TERMINAL_PROMPT: '0',
   };
 }
 
 /** Temporary paths mean nothing to the user, and would make one failure read differently each time. */
-function withSourcePaths(text: string, { tree, refs }: Job, scratch: string): string {
-  let result = text
+function withSourcePaths(text: string, { tree, refs, remoteCopies }: Job, scratch: string): string {
+  let result = [...remoteCopies]
+    .reduce((named, [folder, name]) => named.replaceAll(folder, () => name), text)
     .replaceAll(join(scratch, STAGE_FOLDER), () => (tree.isTrusted ? '' : tree.root))
     .replaceAll(scratch, '<temporary folder>');
   for (const each of [tree, ...refs.values()].filter(({ isTrusted }) => !isTrusted)) {

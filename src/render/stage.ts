@@ -4,7 +4,7 @@ import { MAX_COPIED_BYTES, tooLarge } from '../model/limits.ts';
 import { codeOf } from '../model/problem.ts';
 import { stringifyFlowYaml } from '../model/yaml.ts';
 import type { Job } from './job.ts';
-import { type Found, unreadable } from './tree.ts';
+import { type Found, Tree, unreadable } from './tree.ts';
 
 export const STAGE_FOLDER = 'stage';
 
@@ -13,23 +13,33 @@ export const STAGE_FOLDER = 'stage';
  * the source stays as it was, and a file that is not among the render's inputs is not there to be read.
  */
 export class Stage {
+  readonly tree: Tree;
   readonly #job: Job;
   readonly #folder: string;
   readonly #copied = new Set<string>();
   #bytes = 0;
 
-  private constructor(job: Job, folder: string) {
+  private constructor(job: Job, tree: Tree, folder: string) {
+    this.tree = tree;
     this.#job = job;
     this.#folder = folder;
   }
 
   static async open(job: Job): Promise<Stage> {
-    return new Stage(job, join(await job.scratch(), STAGE_FOLDER));
+    return new Stage(job, job.tree, join(await job.scratch(), STAGE_FOLDER));
+  }
+
+  /** For a folder that `Remotes` lends. Only what is added before the loan ends can be used after it. */
+  static async openRemote(job: Job, root: string, name: string): Promise<Stage> {
+    const [tree, scratch] = await Promise.all([Tree.open(root, name), job.scratch()]);
+    const folder = join(scratch, `remote-${job.remoteCopies.size}-copy`);
+    job.remoteCopies.set(folder, name);
+    return new Stage(job, tree, folder);
   }
 
   /** Where the copy of a path is. */
   pathOf(path: string): string {
-    return join(this.#folder, relative(this.#job.tree.root, path));
+    return join(this.#folder, relative(this.tree.root, path));
   }
 
   /** The paths copied so far. */
@@ -40,7 +50,7 @@ export class Stage {
   /** Copies a file or a whole folder, with the links on the way to it and in it, and all that they lead to. */
   async add(path: string): Promise<Found> {
     this.#job.request.signal?.throwIfAborted();
-    const { links, ...found } = await this.#job.tree.trace(path);
+    const { links, ...found } = await this.tree.trace(path);
     for (const link of links) {
       if (await this.#claim(link.path))
         await symlink(relative(dirname(link.path), link.target) || '.', this.pathOf(link.path));
@@ -48,7 +58,7 @@ export class Stage {
     if (found.stats?.isFile() && (await this.#claim(found.path))) await this.#copy(found.path, found.stats.size);
     if (found.stats?.isDirectory() && (await this.#claim(found.path))) {
       await mkdir(this.pathOf(found.path), { recursive: true });
-      for (const { name } of await this.#job.tree.list(found.path)) await this.add(join(found.path, name));
+      for (const { name } of await this.tree.list(found.path)) await this.add(join(found.path, name));
     }
     return found;
   }
@@ -73,7 +83,7 @@ export class Stage {
   }
 
   async #copy(path: string, size: number): Promise<void> {
-    const file = this.#job.tree.describe(path);
+    const file = this.tree.describe(path);
     this.#bytes += size;
     if (this.#bytes > MAX_COPIED_BYTES) throw tooLarge(`With ${file}, the input`, MAX_COPIED_BYTES);
     await copyFile(path, this.pathOf(path), constants.COPYFILE_FICLONE).catch((error: unknown) => {

@@ -48,7 +48,7 @@ export class Sources {
   }
 
   /** Forgets and deletes all else that has long been idle, and what earlier runs left. */
-  retain(inUse: Iterable<Source>): Promise<void> {
+  retain(inUse: Iterable<Pick<Source, 'feed'>>): Promise<void> {
     return this.#shelf.retain(new Set([...inUse].map(({ feed }) => feed)));
   }
 

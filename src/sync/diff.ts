@@ -24,7 +24,7 @@ type RawDifference = Place & { before: unknown; after: unknown };
 export function differences(before: KubeObject, after: KubeObject, redactor: Redactor): Difference[] {
   return compare(comparable(before), comparable(after), { path: '', keys: [] }).map((found) => ({
     path: found.path.replace(/^\./, ''),
-    before: redactor.field(before, found.keys, found.before),
+    before: redactor.formerField(before, found.keys, found.before),
     after: redactor.field(after, found.keys, found.after),
   }));
 }

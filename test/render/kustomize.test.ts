@@ -163,7 +163,7 @@ it('reads no file outside the root for a generator', async () => {
   const app = await workspace({ '../key': 'hunter2' });
   const outside = app.root.replace(/repo$/, 'key');
   const other = await workspace({ 'app/kustomization.yaml': `secretGenerator: [{name: a, files: ["${outside}"]}]` });
-  expect((await problemOf(other.untrusted())).message).toContain('is not in or below');
+  expect((await problemOf(other.untrusted())).reason).toBe('OutsideRoot');
 });
 
 it('keeps the content of a generated file exactly', async () => {
@@ -185,7 +185,7 @@ it.each([
   ['a file in another folder', 'resources: [../base/web.yaml]', /'base\/web\.yaml' is not in or below 'app'\. Move/],
   ['a misspelt field', 'resource: [../base]', /unknown field "resource"/],
   ['a broken kustomization', 'namespace: a\nresources: [hunter2', /^app\/kustomization\.yaml:2: /],
-  ['a chart', 'helmCharts: [{name: a, valuesInline: {key: hunter2}}]', /helmCharts is not supported yet/],
+  ['a chart', 'helmCharts: [{name: a, valuesInline: {key: hunter2}}]', /helmCharts works only in the controller/],
   ['a bad patch', 'patches: [{patch: "stringData: {key: hunter2}"}]', /unable to parse/],
   ['a bad literal', 'secretGenerator: [{name: a, literals: [a=hunter2, hunter2]}]', /not of the form key=value/],
 ])('explains %s, and quotes no value', async (_, kustomization, expected) => {

@@ -15,7 +15,7 @@ import type { LiveApplication } from './stored-app.ts';
 import type { TrackedApp } from './tracked-app.ts';
 import { Workspace } from './workspace.ts';
 
-const NOTHING = { manifests: [], revisions: [], tools: [], inputsKey: '' };
+const NOTHING = { manifests: [], revisions: [], tools: [], warnings: [], inputsKey: '' };
 
 /** Deletes what an Application owns, behind the same guards as a prune, and then lets the Application go. */
 export async function finalize(tracked: TrackedApp, services: Services): Promise<Next> {

@@ -9,9 +9,10 @@ import { blockersOf } from '../../sync/plan/waves.ts';
 import { howToApprove } from './approval.ts';
 import { leftBehindFindings } from './left-behind.ts';
 import { placementWarnings } from './placement.ts';
-import { failureFinding, type Finding } from './status/conditions.ts';
+import { failureFinding, type Finding, warningFinding } from './status/conditions.ts';
 import { type JudgedRow, type Row, rowsOf, uncomparedRows } from './status/resources.ts';
 import type { Observation } from './status/status.ts';
+import { summarize } from './status/summary.ts';
 import type { Comparison, Workspace } from './workspace.ts';
 
 const MISSING: Health = { status: 'Missing', message: '' };
@@ -28,8 +29,9 @@ export async function observe({ render, plan }: Comparison, workspace: Workspace
     ...[
       ...warningsAbout(app),
       ...placementWarnings(workspace.rules, workspace.cluster.registration),
+      ...render.warnings,
       ...plan.warnings,
-    ].map((why): Finding => ({ type: 'UnsupportedWarning', why })),
+    ].map(warningFinding),
     ...leftBehindFindings(workspace),
     ...workspace.services.healthChecks.faults.map((why): Finding => ({ type: 'HealthCheckWarning', why })),
   ];
@@ -50,7 +52,7 @@ export async function observeFailure(why: Explanation, workspace: Workspace, ren
     const found = await survey([], await workspace.cluster.apis(), context);
     const owned = [...found.values()].filter(({ live }) => isOwnedBy(live, context.owner));
     if (owned.length === 0) return observation;
-    const redactor = new Redactor().learn(owned.map(({ live }) => live));
+    const redactor = new Redactor().learnGiven(workspace.tracked.values.secrets).learn(owned.map(({ live }) => live));
     return { ...observation, rows: await judged(uncomparedRows(owned), redactor, workspace) };
   } catch {
     return observation; // The first failure is the one to report.
@@ -62,7 +64,8 @@ async function judged(rows: readonly Row[], redactor: Redactor, workspace: Works
   const all = await Promise.all(
     rows.map(async (row): Promise<JudgedRow> => {
       const health = row.live ? await workspace.health(row.live, pods.podsOf(row.live)) : MISSING;
-      return { ...row, health: health && { ...health, message: redactor.text(health.message) } };
+      const summary = summarize(row.live, redactor);
+      return { ...row, summary, health: health && { ...health, message: redactor.text(health.message) } };
     }),
   );
   const ailing = all.filter(({ health }) => health?.status === 'Progressing' || health?.status === 'Degraded');

@@ -6,6 +6,7 @@ import { PodWatcher } from '../../sync/pod-watcher.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { HealBackoff } from './heal-backoff.ts';
 import type { StoredApp } from './stored-app.ts';
+import { ValueWatcher } from './value-watcher.ts';
 
 export function ownerFor(app: string, controllerNamespace: string): Owner {
   const realm = `controller:${controllerNamespace}`;
@@ -19,6 +20,7 @@ export class TrackedApp {
   readonly owner: Owner;
   readonly verified = new Verified();
   readonly heals = new HealBackoff();
+  readonly values: ValueWatcher;
   /** Of the revision that a rollback pinned. The renderer's cache holds the head's. */
   pinnedRender: AppRender | undefined;
   /** Set while a sync runs, to tell it that the Application or its source has changed. */
@@ -31,6 +33,10 @@ export class TrackedApp {
     this.stored = stored;
     this.owner = owner;
     this.wakeSoon = wakeSoon;
+    this.values = new ValueWatcher(() => {
+      this.onChangeDuringSync?.();
+      wakeSoon();
+    });
   }
 
   get cluster(): Cluster | undefined {
@@ -47,6 +53,7 @@ export class TrackedApp {
   }
 
   stopWatching(): void {
+    this.values.stop();
     this.#place?.pods.follow([]);
     this.#place?.cluster.leave(this.owner.label.value);
     this.#place = undefined;

@@ -1,8 +1,10 @@
-import type { AppRender, AppRequest } from '../../apps/app-renderer.ts';
+import type { AppRender } from '../../apps/app-renderer.ts';
+import type { AppRequest } from '../../apps/app-request.ts';
 import type { ProjectRules } from '../../apps/project-rules.ts';
 import { sourcesOf } from '../../apps/sources-of.ts';
 import type { HealthJudge } from '../../customizations/judge.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { sortedUnique } from '../../model/collections.ts';
 import type { ObjectRef } from '../../model/identity.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { SyncContext } from '../../sync/context.ts';
@@ -87,7 +89,7 @@ export class Workspace {
 
   async render(overrides: Partial<Pick<AppRequest, 'sources' | 'revisions' | 'refresh'>> = {}): Promise<AppRender> {
     const { app, rules, cluster, tracked } = this;
-    const { renderer, poller, signal } = this.services;
+    const { renderer, poller, configuration, signal } = this.services;
     rules.assertAllowsDestination(app);
     const { kubeVersion, apiVersions } = await cluster.apis();
     return renderer.render({
@@ -95,7 +97,12 @@ export class Workspace {
       namespace: app.spec.destination.namespace ?? '',
       project: app.spec.project || 'default',
       sources: sourcesOf(app.spec),
+      values: await tracked.values.read(app, { client: this.client, user: this.#placement.user }, signal),
       rules,
+      settings: {
+        entries: configuration.configMap('argocd-cm'),
+        repositories: configuration.secretsOfType('repository').map(({ data: { name, url } }) => ({ name, url })),
+      },
       cluster: { kubeVersion, apiVersions },
       onRepositories: overrides.sources ? undefined : (repositories) => poller.track(tracked.owner.app, repositories),
       signal,
@@ -124,11 +131,12 @@ export class Workspace {
     startedAt: string,
     reads?: Pick<SyncContext, 'members'>,
   ): Promise<Comparison> {
-    const commit = render.revisions[0]?.slice(0, 7) ?? '';
+    const commit = render.revisions[0]?.replaceAll(/^sha256:|[^a-z\d]/gi, '').slice(0, 7) ?? '';
     const desired = {
       manifests: render.manifests,
       namespace: this.app.spec.destination.namespace ?? '',
-      tool: render.tools.join('+') || undefined,
+      tool: sortedUnique(render.tools.filter(Boolean)).join('+') || undefined,
+      secrets: this.tracked.values.secrets,
       hookSuffix: (phase: string) => `${commit}-${phase}-${Date.parse(startedAt) / 1000}`.toLowerCase(),
     };
     return { render, plan: await planSync(desired, policy, { ...this.context(), ...reads }) };

@@ -1,26 +1,20 @@
+import { rm } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { Problem } from '../../model/problem.ts';
 import type { Job } from '../job.ts';
 import { runTool } from '../run-tool.ts';
 import { Stage } from '../stage.ts';
 import { asSentence, fixFor, withoutQuotations } from '../tool-errors.ts';
-import { CHART_FILE, fieldTexts, fieldValues } from '../tool-files.ts';
+import { CHART_FILE, fieldTexts, fieldValues, LIST_FILES, LOCAL, LOCK_FILES } from '../tool-files.ts';
 import { leavesRoot, missing, type Tree } from '../tree.ts';
+import { withFetchedDependencies } from './remote-charts.ts';
 import { repositoryArgs } from './repositories.ts';
 import { confineSchemas } from './schemas.ts';
-
-/** Charts of `apiVersion: v1` list their dependencies in requirements.yaml. */
-const LIST_FILES = [CHART_FILE, 'requirements.yaml'];
-const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
-const LOCAL = 'file://';
 
 const FIXES = [
   [/out of sync/, 'Run "helm dependency update" and keep the new lock file.'],
   [/no repository definition/, "Write the repository's URL in Chart.yaml in place of its alias."],
-  [
-    /\b40[13]\b/,
-    'The repository wants credentials. Keep the dependency in the charts folder, or for the CLI run "helm repo add".',
-  ],
+  [/\b40[13]\b/, 'The repository wants credentials. Run "helm repo add", or keep the dependency in the charts folder.'],
   [/can't get a valid version/, 'Ask for a version that the dependency has.'],
 ] as const;
 
@@ -40,7 +34,7 @@ export async function completeChart(job: Job): Promise<string> {
   const stage = await Stage.open(job);
   const chart = await stage.add(source.path);
   if (!isComplete) await build(chart.path, [], { job, stage, built: new Set() });
-  if (!tree.isTrusted && !job.request.helm?.skipSchemaValidation) await confineSchemas(job, stage.paths());
+  if (!tree.isTrusted && !job.request.helm?.skipSchemaValidation) await confineSchemas(job, stage);
   return stage.pathOf(chart.path);
 }
 
@@ -79,13 +73,27 @@ async function build(chart: string, dependents: readonly string[], work: Build):
   }
 
   const remote = repositories.filter((each) => each !== '' && !each.startsWith(LOCAL));
+  const { remotes } = job.request;
+  if (!remotes || remote.length === 0) await runBuild(chart, remote, work);
+  else {
+    for (const [name, value] of await withFetchedDependencies(job, remotes, files, job.tree.describe(chart))) {
+      if (value === undefined) await rm(stage.pathOf(join(chart, name)));
+      else await stage.write(join(chart, name), value);
+    }
+    await runBuild(chart, [], work);
+    // Templates can read the list, as .Chart.Dependencies.
+    for (const [name, value] of files) if (LIST_FILES.includes(name)) await stage.write(join(chart, name), value);
+  }
+  built.add(chart);
+}
+
+async function runBuild(chart: string, remote: readonly string[], { job, stage }: Build): Promise<void> {
   await runTool(job, {
     program: 'helm',
     args: ['dependency', 'build', ...(await repositoryArgs(job, remote)), '--', stage.pathOf(chart)],
     fetches: remote.length > 0,
     failure: (cause, output) => notBuilt(job.tree.describe(chart), unreachableIn(output) ?? cause),
   });
-  built.add(chart);
 }
 
 /** Helm tells of a repository that is down among its progress lines. Its error then names only a missing cache file. */

@@ -7,6 +7,7 @@ import type { RenderRequest } from '../renderer.ts';
 import { runTool } from '../run-tool.ts';
 import { type Chance, sample } from '../samples.ts';
 import { asSentence, fixFor } from '../tool-errors.ts';
+import { capabilityFlags } from './capabilities.ts';
 import { chanceIn } from './chance.ts';
 import { completeChart } from './dependencies.ts';
 import { parameterArgs } from './parameters.ts';
@@ -52,13 +53,9 @@ async function chanceOf(job: Job, paths: readonly string[]): Promise<Chance> {
 }
 
 function releaseArgs({ helm = {}, namespace, cluster }: RenderRequest): string[] {
-  // A provider's suffix, as in v1.33.2-eks-1, would count as a prerelease and fail a chart's ">=1.25".
-  const kubeVersion = (helm.kubeVersion || cluster?.kubeVersion)?.replace(/[-+].*/, '');
-  const apiVersions = helm.apiVersions?.length ? helm.apiVersions : (cluster?.apiVersions ?? []);
   return [
     `--namespace=${helm.namespace || namespace || 'default'}`,
-    ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
-    ...apiVersions.map((version) => `--api-versions=${version}`),
+    ...capabilityFlags(helm, cluster).map((flag) => `--${flag}`),
     ...(helm.skipCrds ? [] : ['--include-crds']),
     ...(helm.skipTests ? ['--skip-tests'] : []),
     ...(helm.skipSchemaValidation ? ['--skip-schema-validation'] : []),

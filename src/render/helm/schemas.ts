@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { isJsonObject } from '../../model/json.ts';
 import { Problem } from '../../model/problem.ts';
 import type { Job } from '../job.ts';
+import type { Stage } from '../stage.ts';
 
 const SCHEMA_FILE = 'values.schema.json';
 /** The address that Helm gives a chart's schema. A relative reference thus names a file at the root of the machine. */
@@ -9,12 +10,12 @@ const SCHEMA_URL = `file:///${SCHEMA_FILE}`;
 const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef', '$schema'];
 
 /** Helm reads any file on the machine that a schema refers to. */
-export async function confineSchemas(job: Job, paths: readonly string[]): Promise<void> {
-  for (const path of paths.filter((each) => basename(each) === SCHEMA_FILE)) {
-    if (!refersToFile(await job.readYaml(path), SCHEMA_URL)) continue;
+export async function confineSchemas(job: Job, stage: Stage): Promise<void> {
+  for (const path of stage.paths().filter((each) => basename(each) === SCHEMA_FILE)) {
+    if (!refersToFile(await job.readYaml(path, stage.tree), SCHEMA_URL)) continue;
     throw new Problem({
       reason: 'OutsideRoot',
-      message: `${job.tree.describe(path)} refers to another file, which Helm would look for outside the repository.`,
+      message: `${stage.tree.describe(path)} refers to another file, which Helm would look for outside the repository.`,
       fix: 'Put the whole schema in that one file, or set skipSchemaValidation.',
     });
   }

@@ -1,3 +1,4 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { Problem } from '../../model/problem.ts';
 import { stringifyFlowYaml } from '../../model/yaml.ts';
@@ -7,6 +8,7 @@ import type { HelmOptions } from '../renderer.ts';
 import { missing, type Tree } from '../tree.ts';
 
 const WILDCARD = /[*?[]/;
+const URL_START = /^[\w+.-]+:\/\//;
 
 /** A path as the user wrote it, and the folder that it starts from. */
 interface Place {
@@ -25,7 +27,7 @@ export async function valueFilesOf(job: Job): Promise<string[]> {
   const entries: { files: string[]; isGlob: boolean }[] = [];
   for (const written of valueFiles) {
     const place = placeOf(job, written);
-    const file = await fileAt(place);
+    const file = URL_START.test(written) ? await download(job, written) : await fileAt(place);
     const files = file ? [file] : await filesMatching(place);
     if (files.length === 0 && !ignoreMissingValueFiles) throw missingFile('The values file', place);
     entries.push({ files, isGlob: !file });
@@ -43,20 +45,29 @@ export function valuesArg(file: string): string {
 
 export async function parameterFile(job: Job, written: string): Promise<string> {
   const place = placeOf(job, written);
-  const file = await fileAt(place);
+  const file = URL_START.test(written) ? await download(job, written) : await fileAt(place);
   if (!file) throw missingFile('The parameter file', place);
+  return file;
+}
+
+/** Helm fetches a URL for its own user. In a checkout it would also take file:// and whatever a plugin serves. */
+async function download(job: Job, url: string): Promise<string> {
+  const { remotes } = job.request;
+  if (job.tree.isTrusted) return url;
+  if (!remotes || !/^https?:/i.test(url)) {
+    throw new Problem({
+      reason: 'NotSupported',
+      message: `Values from a URL (${url.split('/')[0]}//…) are not supported.`,
+      fix: 'Use an https:// address, or keep the file in the repository.',
+    });
+  }
+  const file = join(await mkdtemp(join(await job.scratch(), 'download-')), 'values');
+  await writeFile(file, await remotes.download(url));
   return file;
 }
 
 function placeOf({ tree, refs, source }: Job, written: string): Place {
   const [first = '', ...rest] = written.split('/');
-  if (/^[\w+.-]+:\/\//.test(written)) {
-    throw new Problem({
-      reason: 'NotSupported',
-      message: `Values from a URL (${first}//…) are not supported yet.`,
-      fix: 'Keep the file beside the chart.',
-    });
-  }
   const ref = refs.get(first);
   if (ref) return { tree: ref, from: ref.root, path: rest.join('/') };
   const chartFolder = source.stats?.isDirectory() ? source.path : dirname(source.path);

@@ -1,20 +1,24 @@
-import { isAbsolute, join } from 'node:path';
-import { isJsonObject, type JsonObject } from '../../model/json.ts';
+import { join } from 'node:path';
 import type { ManifestText } from '../../model/manifests.ts';
 import { Problem } from '../../model/problem.ts';
+import { findProgram } from '../../programs/find.ts';
+import { capabilityFlags } from '../helm/capabilities.ts';
+import { chanceIn } from '../helm/chance.ts';
 import type { Job } from '../job.ts';
+import type { RenderRequest } from '../renderer.ts';
 import { runTool } from '../run-tool.ts';
-import { Stage } from '../stage.ts';
+import { sample } from '../samples.ts';
 import { asSentence, fixFor } from '../tool-errors.ts';
-import { fieldTexts, KUSTOMIZATION_FILES } from '../tool-files.ts';
-import { leavesRoot, missing } from '../tree.ts';
+import { missing } from '../tree.ts';
 import { editKustomization } from './edits.ts';
-
-/** The fields that can name another folder. Kustomize itself keeps every file inside the folder that names it. */
-const FOLDER_FIELDS = ['resources', 'bases', 'components', 'generators', 'transformers', 'validators'];
+import { Gathering } from './gather.ts';
+import { readKustomization } from './kustomization.ts';
 
 const FIXES = [
-  [/--enable-helm/, 'helmCharts is not supported yet. Render the chart as an app of its own.'],
+  [
+    /--enable-helm/,
+    'helmCharts works only in the controller, with --enable-helm in kustomize.buildOptions of the ConfigMap argocd-cm.',
+  ],
   [/plugin/i, 'Plugins are off. Use the built-in generators and transformers.'],
   [/is not in or below/, "Move the file into the kustomization's folder, or give it a kustomization of its own."],
   [
@@ -24,64 +28,43 @@ const FIXES = [
   [/no such file or directory/, 'Correct the path in the kustomization, or add the file.'],
 ] as const;
 
-interface Kustomization {
-  folder: string;
-  file: string;
-  content: JsonObject;
-}
-
 export async function renderKustomize(job: Job): Promise<ManifestText[][]> {
   const { request, tree, source } = job;
-  const top = await readKustomization(job, source.path);
+  const { kustomize: options = {}, kustomizeBuild: { program, reorder } = {} } = request;
+  const top = await readKustomization(job, tree, source.path);
   if (!top) {
     const fix = "Name a kustomization's folder, or leave out the Kustomize options.";
     throw missing(tree.describe(join(source.path, 'kustomization.yaml')), fix);
   }
-  const needsCopy = !tree.isTrusted || Object.keys(request.kustomize ?? {}).length > 0;
-  const { folder, fetches } = needsCopy ? await stageWithEdits(job, top) : { folder: source.path, fetches: false };
-  const text = await runTool(job, {
-    program: 'kustomize',
-    args: ['build', '--', folder],
-    fetches,
-    failure: (cause) =>
-      new Problem({
-        reason: 'KustomizeFailed',
-        message: `Kustomize could not build ${tree.describe(source.path)}: ${asSentence(innermost(cause))}`,
-        fix: fixFor(cause, FIXES) ?? 'Correct the kustomization. "kustomize build" shows the whole error.',
-      }),
-  });
-  return [[{ text, file: tree.describe(join(top.folder, top.file)), generated: true }]];
-}
-
-async function readKustomization(job: Job, folder: string): Promise<Kustomization | undefined> {
-  for (const file of KUSTOMIZATION_FILES) {
-    const content = await job.readYaml(join(folder, file));
-    if (content !== undefined) return { folder, file, content: isJsonObject(content) ? content : {} };
-  }
-  return undefined;
-}
-
-/** Copies the edited kustomization and every local folder that it leads to. */
-async function stageWithEdits(job: Job, top: Kustomization): Promise<{ folder: string; fetches: boolean }> {
-  const stage = await Stage.open(job);
-  const { path } = await stage.add(top.folder);
-  const options = job.request.kustomize ?? {};
   const content = editKustomization(top.content, { ...options, components: await wantedComponents(job) });
-  const queue = new Map([[path, { ...top, folder: path, content }]]);
-  let fetches = false;
+  const gathering = new Gathering(job);
+  const needsCopy = !tree.isTrusted || Object.keys(options).length > 0;
+  const folder = needsCopy ? await gathering.gather({ ...top, content }) : source.path;
+  const { helmInputs, fetches } = gathering;
+  const flags = [
+    ...(reorder ? [`--reorder=${reorder}`] : []),
+    ...(helmInputs.length > 0 ? await helmArgs(request) : []),
+  ];
+  const args = ['build', ...flags, '--', folder];
+  const failure = (cause: string): Problem =>
+    new Problem({
+      reason: 'KustomizeFailed',
+      message: `Kustomize could not build ${tree.describe(source.path)}: ${asSentence(innermost(cause))}`,
+      fix: fixFor(cause, FIXES) ?? 'Correct the kustomization. "kustomize build" shows the whole error.',
+    });
+  const outputs = await sample(
+    (timeZone) => runTool(job, { program: 'kustomize', path: program, args, timeZone, fetches, failure }),
+    chanceIn(request.once ? [] : helmInputs, []),
+  );
+  return outputs.map((text) => [{ text, file: tree.describe(join(top.folder, top.file)), generated: true }]);
+}
 
-  for (const each of queue.values()) {
-    await stage.write(join(each.folder, each.file), each.content);
-    for (const entry of FOLDER_FIELDS.flatMap((field) => fieldTexts(each.content, field))) {
-      if (!job.tree.isTrusted && (isAbsolute(entry) || /^(?:git::)?file:/i.test(entry))) throw leavesRoot(entry);
-      const found = await stage.add(job.tree.join(each.folder, entry));
-      fetches ||= !found.stats && /^[\w.@-]+:\S|^github\.com\//i.test(entry);
-      if (!found.stats?.isDirectory() || queue.has(found.path)) continue;
-      const base = await readKustomization(job, found.path);
-      if (base) queue.set(found.path, base);
-    }
-  }
-  return { folder: stage.pathOf(path), fetches };
+async function helmArgs({ kustomize = {}, kustomizeBuild, cluster }: RenderRequest): Promise<string[]> {
+  return [
+    '--enable-helm',
+    `--helm-command=${kustomizeBuild?.helmProgram ?? (await findProgram('helm'))}`,
+    ...capabilityFlags(kustomize, cluster).map((flag) => `--helm-${flag}`),
+  ];
 }
 
 async function wantedComponents({ request, tree, source }: Job): Promise<readonly string[]> {

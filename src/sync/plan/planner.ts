@@ -34,6 +34,8 @@ export interface Desired {
   /** For objects that name none. */
   namespace: string;
   tool: string | undefined;
+  /** Values from outside the source that went into the render, and must not be shown. */
+  secrets?: readonly string[];
   hookSuffix?: Destination['hookSuffix'];
 }
 
@@ -70,7 +72,10 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
   const known = { targets, hookIds, found: [...found.values()], owner, policy, record: inventory.record, tool };
   if (isPrune && !policy.allowEmpty && isEmptyRender(known)) throw emptyRender();
 
-  const redactor = new Redactor().learn(targets.map(({ object }) => object)).learn(known.found.map(({ live }) => live));
+  const redactor = new Redactor()
+    .learnGiven(desired.secrets ?? [])
+    .learn(targets.map(({ object }) => object))
+    .learn(known.found.map(({ live }) => live));
   const drafts = draftAll(targets, found, context);
   const createNamespace = isPrune ? await namespaceToCreate(drafts, namespace, policy, context) : undefined;
   assertMayCreate(createNamespace, policy);

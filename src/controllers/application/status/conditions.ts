@@ -13,6 +13,8 @@ export type ConditionType =
   | 'SyncHeldWarning'
   | 'OrphanedResourceWarning'
   | 'HealthCheckWarning'
+  | 'RepeatedResourceWarning'
+  | 'GeneratedValueWarning'
   | 'UnsupportedWarning';
 
 export interface Finding {
@@ -23,6 +25,15 @@ export interface Finding {
 const MOST_OF_A_TYPE = 10;
 const LONGEST_MESSAGE = 4000;
 const SPEC_FAULTS = new Set(['InvalidSpec', 'NotPermitted', 'ProjectMissing', 'UnknownCluster', 'Unsupported']);
+
+const WARNINGS: Record<string, ConditionType> = {
+  RepeatedResource: 'RepeatedResourceWarning',
+  GeneratedValueKept: 'GeneratedValueWarning',
+};
+
+export function warningFinding(why: Explanation): Finding {
+  return { type: WARNINGS[why.reason] ?? 'UnsupportedWarning', why };
+}
 
 export function failureFinding(why: Explanation): Finding {
   return { type: SPEC_FAULTS.has(why.reason) ? 'InvalidSpecError' : 'ComparisonError', why };

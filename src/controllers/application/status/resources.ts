@@ -7,6 +7,7 @@ import { isHook } from '../../../sync/hooks.ts';
 import { waveOf } from '../../../sync/order.ts';
 import { type Found, isWrite, type Plan } from '../../../sync/plan/plan.ts';
 import { listAnnotation } from '../../../sync/sync-options.ts';
+import type { Summary } from './summary.ts';
 
 /** One line of `status.resources`, before its health is judged. */
 export interface Row {
@@ -22,6 +23,7 @@ export interface Row {
 
 export interface JudgedRow extends Row {
   health: Health | undefined;
+  summary: Summary;
 }
 
 /** An Application must fit in etcd's 1.5 MiB, along with its last operation. */

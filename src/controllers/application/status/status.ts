@@ -57,7 +57,7 @@ export function withStatus(
       lastTransitionTime: (before.health?.status === health && before.health.lastTransitionTime) || timestamp(),
     },
     conditions: conditionsFor([...findings, ...failedChecks([...(rows ?? []), ...awaited])], before.conditions),
-    ...(rows && { resources: resourceStatuses(rows), summary: summaryOf(rows.flatMap(({ live }) => live ?? [])) }),
+    ...(rows && { resources: resourceStatuses(rows), summary: summaryOf(rows.map(({ summary }) => summary)) }),
     ...(render && (hasSeveralSources(spec) ? { sourceTypes: render.tools } : { sourceType: render.tools[0] })),
     resourceHealthSource: undefined,
     controllerNamespace,

@@ -3,13 +3,26 @@ import { sortedUnique } from '../../../model/collections.ts';
 import { kindOf } from '../../../model/identity.ts';
 import { dig } from '../../../model/json.ts';
 import type { KubeObject } from '../../../model/object.ts';
+import type { Redactor } from '../../../model/redactor.ts';
 
 const POD_SPECS = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
 
+/** One object's share of the app's summary. */
+export interface Summary {
+  images: string[];
+  urls: string[];
+}
+
+export function summarize(object: KubeObject | undefined, redactor: Redactor): Summary {
+  if (!object) return { images: [], urls: [] };
+  const isShown = (text: string): boolean => !redactor.holdsGiven(text);
+  return { images: imagesOf(object).filter(isShown), urls: urlsOf(object).filter(isShown) };
+}
+
 /** Tools such as Argo CD Image Updater read the images from here. */
-export function summaryOf(objects: readonly KubeObject[]): ApplicationStatus['summary'] {
-  const images = sortedUnique(objects.flatMap(imagesOf));
-  const externalURLs = sortedUnique(objects.flatMap(urlsOf));
+export function summaryOf(shares: readonly Summary[]): ApplicationStatus['summary'] {
+  const images = sortedUnique(shares.flatMap((share) => share.images));
+  const externalURLs = sortedUnique(shares.flatMap((share) => share.urls));
   return {
     images: images.length > 0 ? images : undefined,
     externalURLs: externalURLs.length > 0 ? externalURLs : undefined,

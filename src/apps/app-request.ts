@@ -1,0 +1,28 @@
+import type { ApplicationSource } from '../model/argo/application.ts';
+import type { RenderRequest } from '../render/renderer.ts';
+import type { Source } from '../sources/source.ts';
+import type { ProjectRules } from './project-rules.ts';
+import type { RenderSettings } from './render-settings.ts';
+import type { ClusterValues } from './values-from.ts';
+
+export interface AppRequest {
+  /** The app's instance name. */
+  name: string;
+  /** Its destination namespace. */
+  namespace: string;
+  /** The name of its project, which decides the credentials. */
+  project: string;
+  sources: readonly ApplicationSource[];
+  /** In place of each source's targetRevision. */
+  revisions?: readonly (string | undefined)[];
+  /** For Helm, from Secrets and ConfigMaps. */
+  values: readonly ClusterValues[];
+  rules: ProjectRules;
+  settings: RenderSettings;
+  cluster: NonNullable<RenderRequest['cluster']>;
+  /** Fetch first. A hard refresh also renders again. */
+  refresh?: 'normal' | 'hard';
+  /** Hears all that the app reads so far, each time that it grows, even if reading then fails. */
+  onRepositories?: (repositories: Pick<Source, 'feed'>[]) => void;
+  signal: AbortSignal;
+}

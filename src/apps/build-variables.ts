@@ -1,0 +1,61 @@
+import type { ApplicationSource } from '../model/argo/application.ts';
+
+export type BuildVariables = ReadonlyMap<string, string>;
+
+/** As Go's os.Expand reads them: `${NAME}`, `$NAME`, or one of the shell's special characters. */
+const VARIABLE = /\$(?:\{([^}]*)\}|\{|([*#$@!?\d-])|(\w+))/g;
+
+export function buildVariables(
+  app: { name: string; namespace: string; project: string },
+  { path = '', targetRevision = '', repoURL }: ApplicationSource,
+  revision: string,
+): BuildVariables {
+  const values = {
+    NAME: app.name,
+    NAMESPACE: app.namespace,
+    PROJECT_NAME: app.project,
+    REVISION: revision,
+    REVISION_SHORT: revision.slice(0, 7),
+    REVISION_SHORT_8: revision.slice(0, 8),
+    SOURCE_PATH: path,
+    SOURCE_REPO_URL: repoURL.replace(/(?<=^https?:\/\/)[^/]*@/, ''),
+    SOURCE_TARGET_REVISION: targetRevision,
+  };
+  return new Map(Object.entries(values).map(([name, value]) => [`ARGOCD_APP_${name}`, value]));
+}
+
+/** Expands the fields that Argo CD does, and tells which variables they use. A path's leading `$ref` is left alone. */
+export function withVariables(
+  source: ApplicationSource,
+  variables: BuildVariables,
+  refs: readonly string[],
+): { source: ApplicationSource; used: string[] } {
+  const used = new Set<string>();
+  const expand = (text: string): string =>
+    text.replaceAll(VARIABLE, (_, braced?: string, special?: string, bare?: string) => {
+      const name = braced ?? special ?? bare ?? '';
+      used.add(name);
+      return name === '$' ? '$' : (variables.get(name) ?? '');
+    });
+  const expandPath = (path: string): string => {
+    const ref = refs.find((name) => path.startsWith(`$${name}/`));
+    return ref === undefined ? expand(path) : `$${ref}${expand(path.slice(ref.length + 1))}`;
+  };
+  const expandValues = (map: Record<string, string> | undefined): Record<string, string> | undefined =>
+    map && Object.fromEntries(Object.entries(map).map(([key, value]) => [key, expand(value)]));
+
+  const helm = source.helm && {
+    ...source.helm,
+    valueFiles: source.helm.valueFiles?.map(expandPath),
+    parameters: source.helm.parameters?.map((each) => ({ ...each, value: expand(each.value ?? '') })),
+    fileParameters: source.helm.fileParameters?.map((each) => ({ ...each, path: expandPath(each.path ?? '') })),
+  };
+  const { images, commonLabels, commonAnnotations, commonAnnotationsEnvsubst } = source.kustomize ?? {};
+  const kustomize = source.kustomize && {
+    ...source.kustomize,
+    images: images?.map(expand),
+    commonLabels: expandValues(commonLabels),
+    commonAnnotations: commonAnnotationsEnvsubst ? expandValues(commonAnnotations) : commonAnnotations,
+  };
+  return { source: { ...source, helm, kustomize }, used: [...used] };
+}

@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import type { ApplicationSource } from '../model/argo/application.ts';
+import { groupBy, sortedUnique } from '../model/collections.ts';
+import type { Explanation } from '../model/problem.ts';
+import { normalizeRepoUrl } from '../model/repo-url.ts';
+import { Job } from '../render/job.ts';
+import { detectTool, render } from '../render/render.ts';
+import type { Remotes, Rendered, RenderRequest } from '../render/renderer.ts';
+import { locationOf } from '../sources/source.ts';
+import type { AppRequest } from './app-request.ts';
+import { type BuildVariables, buildVariables, withVariables } from './build-variables.ts';
+import { withoutEmptyBlocks, withOverrides } from './overrides.ts';
+import { permitsRepository } from './project-rules.ts';
+import type { Pinned, Reader } from './reader.ts';
+import { assertAllowsValuesFile, kustomizeBuildFor, repositoryUrl } from './render-settings.ts';
+import { invalid, refsUsedBy } from './several-sources.ts';
+import { type ClusterValues, withValues } from './values-from.ts';
+
+/** One source of an app, as things stand now. */
+export interface Situation {
+  request: AppRequest;
+  reader: Reader;
+  source: ApplicationSource;
+  own: Pinned;
+  /** The sources that have a ref, by it. */
+  refs: ReadonlyMap<string, Pinned>;
+}
+
+/** Asks about one thing that a render depended on. While all answers stay the same, so would the render. */
+export type Probe = (now: Situation) => unknown;
+
+export interface SourceRender extends Pick<Rendered, 'tool' | 'manifests'> {
+  warnings: Explanation[];
+  /** Its version and APIs. They are no probe, since a change of them is no reason to sync what has not changed. */
+  seesCluster: boolean;
+  /** Each may rely on those before it: a dependency matters only while the Chart.yaml that names it is unchanged. */
+  probes: Probe[];
+}
+
+export function renderSource(now: Situation): Promise<SourceRender> {
+  const { request, own } = now;
+  return own.source.withCheckout(own.revision, (root) => renderCheckout(root, now), request.signal);
+}
+
+async function renderCheckout(root: string, now: Situation): Promise<SourceRender> {
+  const { name, namespace, cluster, settings, sources, signal } = now.request;
+  const path = join(root, now.source.chart ? '.' : (now.source.path ?? '.'));
+  // An instance name has the app's own namespace before a "_".
+  const place = { root, path, name: name.slice(name.indexOf('_') + 1), namespace, cluster, signal };
+  const overrides = await Job.open(place);
+  const written = await withOverrides(withoutEmptyBlocks(now.source), name, overrides);
+  const refs = refsUsedBy(written, sources);
+  const { source, used } = withVariables(written, variablesOf(now), refs);
+  const { helm, kustomize, directory } = source;
+  const request: RenderRequest = { ...place, helm, kustomize, directory };
+
+  const tool = await detectTool(request);
+  const probes: Probe[] = [(later) => used.map((variable) => variablesOf(later).get(variable))];
+  const warnings: Explanation[] = [];
+  if (tool === 'Helm') {
+    const files = [...(helm?.valueFiles ?? []), ...(helm?.fileParameters ?? []).map((each) => each.path ?? '')];
+    const checkFiles: Probe = (later) => files.forEach((file) => assertAllowsValuesFile(later.request.settings, file));
+    checkFiles(now);
+    probes.push(checkFiles, (later) => valuesFor(later).map(({ reference, version }) => [reference, version]));
+    if (valuesFor(now).length > 0) request.helm = await withValues(helm ?? {}, valuesFor(now), signal);
+  }
+  if (tool === 'Kustomize') {
+    const options = kustomizeBuildFor(settings, kustomize?.version);
+    request.kustomizeBuild = options.build;
+    warnings.push(...options.warnings);
+    probes.push((later) => kustomizeBuildFor(later.request.settings, kustomize?.version));
+  }
+
+  const remoteProbes: Probe[] = [];
+  const remotes = remotesFor(now, remoteProbes);
+  const { manifests, inputs } = await withRefs(refs, now, (roots) => render({ ...request, refs: roots, remotes }));
+  const files = fileProbes([...overrides.inputs(), ...inputs], refs);
+  const seesCluster = tool === 'Helm' || request.kustomizeBuild?.enableHelm === true;
+  return { tool, manifests, warnings, seesCluster, probes: [...files, ...probes, ...remoteProbes] };
+}
+
+function variablesOf({ request, source, own }: Situation): BuildVariables {
+  return buildVariables(request, source, own.revision);
+}
+
+function valuesFor({ request, source }: Situation): ClusterValues[] {
+  return request.values.filter(({ reference }) => reference.source === undefined || reference.source === source.name);
+}
+
+function withRefs<Result>(
+  [name, ...others]: readonly string[],
+  now: Situation,
+  use: (roots: Record<string, string>) => Promise<Result>,
+): Promise<Result> {
+  if (name === undefined) return use({});
+  const { source, revision } = refNamed(name, now);
+  const useRoot = (root: string): Promise<Result> => withRefs(others, now, (roots) => use({ ...roots, [name]: root }));
+  return source.withCheckout(revision, useRoot, now.request.signal);
+}
+
+function refNamed(name: string, { refs, own }: Situation): Pinned {
+  const ref = refs.get(name);
+  if (!ref) throw invalid(`No source has the ref "${name}".`, 'Add one, or remove the file that refers to it.');
+  const isSameRepository =
+    own.source.kind === 'git' && normalizeRepoUrl(ref.source.url) === normalizeRepoUrl(own.source.url);
+  if (!isSameRepository || ref.revision === own.revision) return ref;
+  throw invalid(
+    `$${name} is another revision of the chart's own repository.`,
+    'Give both sources the same targetRevision.',
+  );
+}
+
+function filesProbe(pinnedIn: (now: Situation) => Pinned, paths: readonly string[]): Probe {
+  return (now) => {
+    const { source, revision } = pinnedIn(now);
+    return Promise.all(paths.map(async (path) => [path, await source.treeId(revision, path, now.request.signal)]));
+  };
+}
+
+/** The source's own files first, then those of each ref. */
+function fileProbes(inputs: readonly string[], refs: readonly string[]): Probe[] {
+  const byRef = groupBy(sortedUnique(inputs), (input) => refs.find((ref) => `${input}/`.startsWith(`$${ref}/`)));
+  const pathsIn = (ref: string): string[] =>
+    (byRef.get(ref) ?? []).map((input) => input.slice(`$${ref}/`.length) || '.');
+  return [
+    filesProbe(({ own }) => own, byRef.get(undefined) ?? []),
+    ...refs.map((ref) => filesProbe((now) => refNamed(ref, now), pathsIn(ref))),
+  ];
+}
+
+/** Adds a probe for each thing that is fetched. */
+function remotesFor(now: Situation, probes: Probe[]): Remotes {
+  const borrow = async <Result>(
+    pin: (at: Situation) => Promise<Pinned>,
+    use: (root: string) => Promise<Result>,
+  ): Promise<Result> => {
+    probes.push(async (later) => {
+      const { source, revision } = await pin(later);
+      return source.treeId(revision, '.', later.request.signal);
+    });
+    const { source, revision } = await pin(now);
+    return source.withCheckout(revision, use, now.request.signal);
+  };
+  return {
+    withChart: ({ repository, name, version }, use) =>
+      borrow(({ reader, request, source }) => {
+        const url = repositoryUrl(request.settings, repository);
+        // Chart.yaml must write oci://, which a project's list of registries mostly leaves out.
+        const bare = url.replace(/^oci:\/\//, '');
+        const repoURL = permitsRepository(request.rules.project, bare) ? bare : url;
+        return reader.pin(
+          { repoURL, chart: name, passCredentials: locationOf(source).passCredentials },
+          version || '*',
+        );
+      }, use),
+    withRepository: (repoURL, revision, use) => borrow(({ reader }) => reader.pin({ repoURL }, revision), use),
+    download: async (url) => {
+      probes.push(async ({ reader }) => (await reader.download(url)).digest);
+      return (await now.reader.download(url)).content;
+    },
+  };
+}
