@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { BLANK, type Line, toned } from '../../src/cli/terminal/line.ts';
 import type { Launchers } from './launchers.ts';
-import { shellWord } from './shell-word.ts';
+import { shellWord } from '../../src/cli/terminal/shell-word.ts';
 
 interface Demo extends Launchers {
   kubeconfig: string;

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { builtEntry } from '../../src/programs/built-entry.ts';
-import { shellWord } from './shell-word.ts';
+import { shellWord } from '../../src/cli/terminal/shell-word.ts';
 
 /** The paths of scripts that run each program against the sandbox, whatever the caller's PATH and KUBECONFIG. */
 export interface Launchers {

@@ -4,7 +4,7 @@ import type { AppProject } from '../model/argo/project.ts';
 import { formatKind, type ObjectRef } from '../model/identity.ts';
 import { type Explanation, Problem, throwIfAny } from '../model/problem.ts';
 import { normalizeRepoUrl } from '../model/repo-url.ts';
-import { isAdmitted, matchesGlob, matchesGlobOrRegExp } from './globs.ts';
+import { isAdmitted, matchesGlob, matchesGlobOrRegExp } from '../model/globs.ts';
 
 export interface ClusterName {
   name: string;

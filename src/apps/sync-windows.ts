@@ -3,7 +3,7 @@ import type { Application } from '../model/argo/application.ts';
 import type { AppProject, SyncWindow } from '../model/argo/project.ts';
 import { explain, type Explanation } from '../model/problem.ts';
 import { timestamp } from '../model/time.ts';
-import { matchesGlob } from './globs.ts';
+import { matchesGlob } from '../model/globs.ts';
 import type { ClusterName } from './project-rules.ts';
 import { WindowSchedule } from './window-schedule.ts';
 

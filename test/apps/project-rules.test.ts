@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { matchesGlob, matchesGlobOrRegExp } from '../../src/apps/globs.ts';
+import { matchesGlob, matchesGlobOrRegExp } from '../../src/model/globs.ts';
 import { globalProjectsOf, inheriting, parseGlobalProjects } from '../../src/apps/project-inheritance.ts';
 import { ProjectRules } from '../../src/apps/project-rules.ts';
 import { application, PROD, project } from './projects.ts';

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { shellWord } from '../terminal/shell-word.ts';
 
 const UP_EXAMPLES = `
 Examples:
@@ -54,8 +55,4 @@ async function down({ name }: { name: string }): Promise<void> {
   const { sandboxDown } = await import('../../sandbox/detached/detached.ts');
   const wasRunning = await sandboxDown(name, console.error);
   console.error(wasRunning ? `Sandbox ${name} is stopped and removed.` : `No sandbox named ${name} is running.`);
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { matchesGlobOrRegExp } from '../../apps/globs.ts';
+import { matchesGlobOrRegExp } from '../../model/globs.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { APPLICATIONS } from '../../model/argo/resources.ts';
 import { dig } from '../../model/json.ts';

@@ -1,4 +1,4 @@
-import { matchesGlob } from '../../apps/globs.ts';
+import { matchesGlob } from '../../model/globs.ts';
 import type { Endpoint } from '../../kube/connection.ts';
 import type { CredentialSource } from '../../kube/credentials/credentials.ts';
 import { EXEC_API_VERSIONS, execPlugin } from '../../kube/credentials/exec-plugin.ts';
