@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { ApplicationSource } from '../model/argo/application.ts';
 import { isJsonObject } from '../model/json.ts';
 import { Problem } from '../model/problem.ts';
@@ -29,7 +29,7 @@ export async function withOverrides(source: ApplicationSource, app: string, job:
     const blocks = Object.fromEntries(TOOLS.filter((tool) => tool in patch).map((tool) => [tool, patch[tool]]));
     const merged = mergePatch(result, blocks);
     const [issue] = ApplicationSource.safeParse(merged).error?.issues ?? [];
-    if (issue) throw invalid(`In ${file}, ${z.core.toDotPath(issue.path)} is invalid (${issue.message}).`);
+    if (issue) throw invalid(`In ${file}, ${toDotPath(issue.path)} is invalid (${issue.message}).`);
     result = merged as ApplicationSource;
     if (Object.keys(blocks).length > 0) assertSupportedSource(result, `In ${file}, `);
   }

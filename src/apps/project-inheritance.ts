@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { AppProject, AppProjectSpec } from '../model/argo/project.ts';
 import { LabelSelector, selects } from '../model/label-selector.ts';
 import { Problem } from '../model/problem.ts';
@@ -22,7 +23,7 @@ const INHERITED = [
 export function parseGlobalProjects(text: string): GlobalProjects {
   const { data, error } = GlobalProjects.safeParse(parseYaml(text, 'argocd-cm: globalProjects') ?? []);
   if (data) return data;
-  const faults = error.issues.map(({ path, message }) => `globalProjects${z.core.toDotPath(path)} (${message})`);
+  const faults = error.issues.map(({ path, message }) => `globalProjects${toDotPath(path)} (${message})`);
   throw new Problem({
     reason: 'InvalidSpec',
     message: `argocd-cm has an invalid ${faults.join(' and ')}.`,

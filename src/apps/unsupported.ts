@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { type Application, ApplicationSource, ApplicationSpec } from '../model/argo/application.ts';
 import { dig, isJsonObject } from '../model/json.ts';
 import { type Explanation, throwIfAny } from '../model/problem.ts';
@@ -44,7 +44,7 @@ function unsupportedIn({ plugin, directory, helm }: ApplicationSource): string[]
 
 /** The fields that a newer Argo CD's CRD lets through. They are what a schema's copy of the value lacks. */
 function unknownIn(value: unknown, copy: unknown, path: (string | number)[]): string[] {
-  if (copy === undefined) return isSet(value) ? [z.core.toDotPath(path)] : [];
+  if (copy === undefined) return isSet(value) ? [toDotPath(path)] : [];
   if (Array.isArray(value) && Array.isArray(copy))
     return value.flatMap((item, at) => unknownIn(item, copy[at], [...path, at]));
   if (!isJsonObject(value) || value === copy) return [];

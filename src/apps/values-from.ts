@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { dig, isJsonObject, type JsonObject } from '../model/json.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../model/object.ts';
 import { Problem } from '../model/problem.ts';
@@ -43,7 +44,7 @@ export function referencesOf(app: KubeObject): Reference[] {
   const [issue] = error.issues;
   throw new Problem({
     reason: 'InvalidSpec',
-    message: `The annotation ${VALUES_FROM}${z.core.toDotPath(issue?.path ?? [])} is invalid (${issue?.message}).`,
+    message: `The annotation ${VALUES_FROM}${toDotPath(issue?.path ?? [])} is invalid (${issue?.message}).`,
     fix: 'Write a list, as in [{kind: Secret, name: db, key: values.yaml}].',
   });
 }

@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { matchesGlob } from '../model/globs.ts';
 import type { GroupKind } from '../model/identity.ts';
 
 /** A user's health check in Lua. */
@@ -17,12 +17,7 @@ export function scriptFor({ group, kind }: GroupKind, scripts: readonly HealthSc
   return (
     scripts.find(({ pattern }) => pattern === key) ??
     scripts
-      .filter(({ pattern }) => picomatch.isMatch(flat(key), flat(pattern), { dot: true, nonegate: true }))
+      .filter(({ pattern }) => matchesGlob(pattern, key))
       .sort((one, other) => other.pattern.length - one.pattern.length)[0]
   );
-}
-
-/** In Argo CD's patterns a `*` also crosses the slash. */
-function flat(text: string): string {
-  return text.replaceAll('/', '~');
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { jsonOrNothing } from '../../kube/json-or-nothing.ts';
 import { flag, optional, text, textMap, texts } from '../../model/argo/schema.ts';
 import { isJsonObject } from '../../model/json.ts';
@@ -52,7 +53,7 @@ export function parseConfig(registration: Registration): ClusterConfig {
   const { data, error } = ClusterConfig.safeParse(json);
   if (data) return data;
   const faults = error.issues.map(
-    ({ path, message }) => `config.${z.core.toDotPath(path)} (${message.replace('Invalid input: ', '')})`,
+    ({ path, message }) => `config.${toDotPath(path)} (${message.replace('Invalid input: ', '')})`,
   );
   throw invalidSecret(registration, `has an invalid ${faults.join(' and ')}`, 'Correct it.');
 }

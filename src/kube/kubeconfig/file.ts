@@ -1,5 +1,5 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { dig, isJsonObject } from '../../model/json.ts';
 import { codeOf, explain, Problem } from '../../model/problem.ts';
 import { parseYamlDocuments, stringifyYaml } from '../../model/yaml.ts';
@@ -32,7 +32,7 @@ export async function readKubeconfig(file: string): Promise<Kubeconfig | undefin
   if (document === undefined) return undefined;
   const { data, error } = kubeconfigSchema.safeParse(document);
   if (!data) {
-    const faults = error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'the top level'}: ${message}`);
+    const faults = error.issues.map(({ path, message }) => `${toDotPath(path) || 'the top level'}: ${message}`);
     throw invalidKubeconfig(`${file} is not a kubeconfig. At ${faults[0]}.`, 'Correct it, or name another file.');
   }
   return {

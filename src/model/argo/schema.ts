@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { describeObject } from '../identity.ts';
 import { isJsonObject } from '../json.ts';
 import type { KubeObject, ObjectMeta } from '../object.ts';
@@ -50,7 +51,7 @@ export function assertMatches<Resource>(
 }
 
 function explainIssue(object: KubeObject, issue: z.core.$ZodIssue): Explanation {
-  const field = z.core.toDotPath(issue.path);
+  const field = toDotPath(issue.path);
   const fault =
     issue.input === undefined ? 'is missing' : `is invalid (${issue.message.replace('Invalid input: ', '')})`;
   return {

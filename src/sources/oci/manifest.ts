@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonOrNothing } from '../../kube/json-or-nothing.ts';
 import { Problem } from '../../model/problem.ts';
 import { isDigest } from '../archives/archives.ts';
