@@ -22,6 +22,7 @@ export class StoredApp {
   #lastSeen: LiveApplication;
   #record: AppRecord | undefined;
   #lastWrite: Promise<unknown> = Promise.resolve();
+  #isKnownGone = false;
 
   constructor(app: LiveObject, client: KubeClient, mirror: Mirror, signal: AbortSignal) {
     this.#lastSeen = app as LiveApplication;
@@ -35,6 +36,12 @@ export class StoredApp {
     const newest = this.#mirror.get(keyOf(metadata));
     if (newest?.metadata.uid === metadata.uid) this.#lastSeen = newest as LiveApplication;
     return this.#lastSeen;
+  }
+
+  /** `current` is then the last version that was seen, whose finalizers and requests no longer count. */
+  get isGone(): boolean {
+    const { metadata } = this.#lastSeen;
+    return this.#isKnownGone || this.#mirror.get(keyOf(metadata))?.metadata.uid !== metadata.uid;
   }
 
   /** Read once. From then on memory is the truth, and each write puts it back, whoever dropped the annotation. */
@@ -64,13 +71,18 @@ export class StoredApp {
       body.push({ op: 'add', path: '/metadata/resourceVersion', value: app.metadata.resourceVersion });
       try {
         const options = { type: 'json' as const, body, fieldManager: CONTROLLER, signal };
-        this.#mirror.noteWritten(await this.#client.patch(APPLICATIONS, app.metadata, options));
+        const written = await this.#client.patch(APPLICATIONS, app.metadata, options);
+        // Removing the last finalizer deletes the object, and the answer has no new version for the mirror to take.
+        if (written.metadata.deletionTimestamp && !written.metadata.finalizers?.length) this.#isKnownGone = true;
+        else this.#mirror.noteWritten(written);
         return;
       } catch (error) {
         if (!hasCode(error, 404, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
       }
       app = await this.#client.get(APPLICATIONS, { namespace, name }, { signal });
+      if (app) this.#mirror.noteRead(app);
     }
+    this.#isKnownGone = true;
     throw new Problem({ reason: 'AppDeleted', message: 'The Application was deleted.' });
   }
 

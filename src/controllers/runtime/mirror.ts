@@ -57,9 +57,12 @@ export class Mirror {
 
   /** Takes in a write of our own, so that the next read does not see the past. */
   noteWritten(object: LiveObject): void {
-    // If the watch has got this far, it has already told of this write, and of a deletion that may have followed.
-    if (versionOf(object) > this.#newestSeen && !this.#holdsNewerThan(object))
-      this.#put(keyOf(object.metadata), object);
+    if (this.#isAheadOfWatch(object)) this.#put(keyOf(object.metadata), object);
+  }
+
+  /** Tells of another's change that was read directly. A write of our own on top would hide it from the watch. */
+  noteRead(object: LiveObject): void {
+    if (this.#isAheadOfWatch(object)) this.#see(keyOf(object.metadata), object);
   }
 
   noteDeleted({ metadata }: LiveObject): void {
@@ -101,6 +104,11 @@ export class Mirror {
     const members = before && this.#groups.get(groupOf(before));
     if (before && members?.delete(key) && members.size === 0) this.#groups.delete(groupOf(before));
     if (after) this.#groups.set(groupOf(after), (this.#groups.get(groupOf(after)) ?? new Set<string>()).add(key));
+  }
+
+  /** If the watch has got this far, it has already told of this version, and of a deletion that may have followed. */
+  #isAheadOfWatch(object: LiveObject): boolean {
+    return versionOf(object) > this.#newestSeen && !this.#holdsNewerThan(object);
   }
 
   #holdsNewerThan(object: LiveObject): boolean {
