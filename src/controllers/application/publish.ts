@@ -1,13 +1,14 @@
 import type { OperationState } from '../../model/argo/application-status.ts';
 import { annotationOf } from '../../model/object.ts';
 import type { Happening } from '../events.ts';
+import { isAutomated } from './auto-sync.ts';
 import { withHookFinalizers } from './finalizers.ts';
 import { isUnderWay, withOperation } from './operation/state.ts';
 import type { Services } from './services.ts';
 import type { Finding } from './status/conditions.ts';
 import { describeRevisions, revisionsOf } from './status/revisions.ts';
 import { type Observation, withStatus } from './status/status.ts';
-import type { LiveApplication } from './stored-app.ts';
+import type { LiveApplication, StoredApp } from './stored-app.ts';
 import type { TrackedApp } from './tracked-app.ts';
 
 export const REFRESH = 'argocd.argoproj.io/refresh';
@@ -24,7 +25,7 @@ export async function publish(
   const headlineBefore = stored.current.status?.health?.message;
   await stored.update((latest) => {
     let app = state ? withOperation(latest, state) : latest;
-    const findings = [...observation.findings, ...lastFailure(app, observation)];
+    const findings = [...observation.findings, ...lastFailure(app, observation, stored)];
     app = withStatus(app, { ...observation, findings, requested: refresh !== undefined }, settings.namespace);
     if (render) app = withHookFinalizers(app, render.manifests);
     return annotationOf(app, REFRESH) === refresh ? withoutAnnotation(app, REFRESH) : app;
@@ -58,11 +59,17 @@ function happeningOf({ phase, operation, syncResult, message = '' }: OperationSt
     : { type: 'Warning', reason: 'OperationCompleted', message: `${subject} failed. ${message}` };
 }
 
-/** A failed sync stays in view for as long as the app differs from its source. */
-function lastFailure({ status }: LiveApplication, { rows = [], findings }: Observation): Finding[] {
-  const { phase, message = '', operation } = status?.operationState ?? {};
-  const matters = rows.some((row) => row.status === 'OutOfSync') && !findings.some(({ type }) => type === 'SyncError');
-  if (phase !== 'Failed' || !operation?.initiatedBy?.automated || !matters) return [];
+/** A failed automated sync stays in view while the app differs from its source, unless something newer explains that. */
+function lastFailure(app: LiveApplication, { rows = [], findings }: Observation, stored: StoredApp): Finding[] {
+  const state = app.status?.operationState;
+  const isExplained = findings.some(
+    ({ type, why }) => type === 'SyncError' || (type === 'SyncHeldWarning' && why.reason !== 'Pinned'),
+  );
+  if (isExplained || isUnderWay(state) || !rows.some(({ status }) => status === 'OutOfSync')) return [];
+  const isLast = state?.phase === 'Failed' && state.operation.initiatedBy?.automated;
+  // A dry run or a partial sync may have taken its place in the status since.
+  if (!isLast && !(isAutomated(app) && stored.record?.attempt?.failed)) return [];
+  const message = (isLast && state.message) || 'The last automated sync failed.';
   return [
     { type: 'SyncError', why: { reason: 'SyncFailed', message, fix: 'A new commit or a requested sync tries again.' } },
   ];

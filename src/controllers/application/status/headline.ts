@@ -3,7 +3,7 @@ import { describeObject } from '../../../model/identity.ts';
 import { sentence } from '../../../model/problem.ts';
 import type { Finding } from './conditions.ts';
 import type { JudgedRow } from './resources.ts';
-import { describeRevisions } from './revisions.ts';
+import { describeRevisions, revisionsOf } from './revisions.ts';
 
 export interface Situation {
   app: Application;
@@ -25,8 +25,12 @@ export function headline({ app, revisions, rows, findings, culprit, automated }:
 
   const commit = describeRevisions(revisions);
   const operation = app.status?.operationState;
-  if (operation?.phase === 'Running')
-    return `${commit} is not live yet. ${operation.message?.split('\n')[0] ?? ''}`.trim();
+  if (operation?.phase === 'Running') {
+    // A rollback, or a sync that a commit has overtaken, is not on its way to the head.
+    const target = revisionsOf(operation.syncResult ?? {});
+    const subject = target.length > 0 ? describeRevisions(target) : commit;
+    return `${subject} is not live yet. ${operation.message?.split('\n')[0] ?? ''}`.trim();
+  }
   const differing = rows.filter(({ status }) => status === 'OutOfSync');
   if (trouble) return `${commit} is ${differing.length > 0 ? 'not live' : 'applied'}. ${trouble}`;
   if (differing.length > 0) return `${commit} ${describeDifference(differing, app, automated)}`;

@@ -1,8 +1,9 @@
 import { type Health, type HealthStatus, worst } from '../../../health/verdict.ts';
 import type { ResourceStatus } from '../../../model/argo/application-status.ts';
-import { idOf, refOf } from '../../../model/identity.ts';
+import { idOf, idOfRef, refOf } from '../../../model/identity.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../../../model/object.ts';
 import type { Explanation } from '../../../model/problem.ts';
+import type { Pending } from '../../../sync/execute/run.ts';
 import { isHook } from '../../../sync/hooks.ts';
 import { waveOf } from '../../../sync/order.ts';
 import { type Found, isWrite, type Plan } from '../../../sync/plan/plan.ts';
@@ -63,14 +64,20 @@ export function uncomparedRows(owned: readonly Found[]): Row[] {
     .map(({ live, resource }) => ({ object: live, version: resource.version, live, status: 'Unknown' }));
 }
 
+/** Rows from the start of a sync would still call the objects that it waits for Healthy, or Missing. */
+export function withAwaited(rows: readonly JudgedRow[], awaited: readonly Pending[]): JudgedRow[] {
+  const newest = new Map(awaited.map(({ ref, health }) => [idOfRef(ref), health]));
+  return rows.map((row) => ({ ...row, health: newest.get(idOf(row.object)) ?? row.health }));
+}
+
 /** The worst health among the objects, and the first object that has it. */
 export function appHealth(rows: readonly JudgedRow[], app: LiveObject): { status: HealthStatus; culprit?: JudgedRow } {
-  if (rows.length > 0 && rows.every(({ live }) => !live)) return { status: 'Missing' };
-  const counted = rows.filter(
-    ({ live }) =>
-      live &&
-      live.metadata.uid !== app.metadata.uid &&
-      annotationOf(live, 'argocd.argoproj.io/ignore-healthcheck') !== 'true',
+  const existing = rows.filter(({ live, health }) => live ?? health?.status !== 'Missing');
+  if (rows.length > 0 && existing.length === 0) return { status: 'Missing' };
+  const counted = existing.filter(
+    ({ live, object }) =>
+      live?.metadata.uid !== app.metadata.uid &&
+      annotationOf(live ?? object, 'argocd.argoproj.io/ignore-healthcheck') !== 'true',
   );
   const status = worst(counted.flatMap(({ health }) => health?.status ?? []));
   return {

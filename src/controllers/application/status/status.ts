@@ -10,7 +10,7 @@ import type { LiveApplication } from '../stored-app.ts';
 import { clipped, conditionsFor, type Finding } from './conditions.ts';
 import { failedChecks } from './failed-checks.ts';
 import { headline } from './headline.ts';
-import { appHealth, type JudgedRow, resourceStatuses } from './resources.ts';
+import { appHealth, type JudgedRow, resourceStatuses, withAwaited } from './resources.ts';
 import { revisionFields, sourceFields } from './revisions.ts';
 import { summaryOf } from './summary.ts';
 
@@ -37,7 +37,8 @@ export function withStatus(
   observation: Observation,
   controllerNamespace: string,
 ): LiveApplication {
-  const { compared, render, rows, findings, requested, awaited = [] } = observation;
+  const { compared, render, findings, requested, awaited = [] } = observation;
+  const rows = observation.rows && withAwaited(observation.rows, awaited);
   const { spec } = compared;
   const before = app.status ?? {};
   const { status: health, culprit } = rows ? appHealth(rows, app) : { status: 'Unknown', culprit: undefined };
