@@ -2,6 +2,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { CONFIG_MAPS, SECRETS } from '../kube/resource.ts';
 import { isJsonObject } from '../model/json.ts';
 import type { LiveObject } from '../model/object.ts';
+import type { Explanation } from '../model/problem.ts';
 import { keyOf, Mirror } from './runtime/mirror.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
@@ -36,6 +37,7 @@ export class Configuration {
       onChange: (before?: LiveObject, after?: LiveObject) => {
         if (isOurs(before) || isOurs(after)) onChange();
       },
+      onFailing: (why?: Explanation) => why ?? onChange(),
     };
     this.#namespace = namespace;
     this.#configMaps = new Mirror(client, CONFIG_MAPS, options);

@@ -50,6 +50,11 @@ export class Metrics {
       },
     });
   }
+
+  /** Previews come and go by the thousand, and their series must go with them. */
+  forget({ metadata: { namespace, name }, spec: { project } }: Application): void {
+    for (const phase of ['Succeeded', 'Failed']) this.syncs.remove({ namespace, name, project, phase });
+  }
 }
 
 function labelsOf({ metadata, spec, status }: Application): Record<string, string> {

@@ -45,6 +45,7 @@ export class Projects {
         onChange((project) => isGlobal || project === name);
         if (after?.metadata.deletionTimestamp) this.#deletions.wake(name);
       },
+      onFailing: (why) => why ?? onChange(() => true),
     });
     signal.addEventListener('abort', () => void this.#deletions.stop());
   }

@@ -73,12 +73,15 @@ describe.concurrent('deleting an Application', () => {
     expect(await jsonPath(app, 'cm/keep', '.metadata.annotations')).not.toContain('tracking-id');
   });
 
-  it('without the finalizer leaves its objects', async () => {
+  it('without the finalizer leaves its objects, and none of its metrics', async () => {
     const app = await createApp(controller, { files: { 'a.yaml': yaml(service('a')) } });
     await app.expectLive();
+    const metrics = async () => (await fetch(`${controller.url}/metrics`)).text();
+    await eventually(async () => expect(await metrics()).toMatch(new RegExp(`sync_total.*name="${app.name}"`)));
     await app.remove();
     await expectGone(app);
     expect(await names(app, 'services')).toEqual(['a']);
+    await eventually(async () => expect(await metrics()).not.toContain(`name="${app.name}"`));
   });
 
   it('waits for an approval where an object asks for one', async () => {
@@ -91,6 +94,22 @@ describe.concurrent('deleting an Application', () => {
     await approve(app, now());
     await expectGone(app);
     expect(await names(app, 'configmaps')).toEqual([]);
+  });
+
+  it('stops deleting once someone removes the finalizers', async () => {
+    const slow = job('drain', { annotations: { 'sandbox.davit.dev/outcome': 'never-ready' } });
+    const files = { 'a.yaml': yaml(configMap('a'), asHook('PreDelete', slow)) };
+    const app = await createApp(controller, { files, metadata: { finalizers: [FINALIZER] } });
+    await app.expectLive();
+    await app.remove();
+    await app.expectStatus({ health: { message: expect.stringContaining('Waiting for Job') } });
+    await app.patch({ metadata: { finalizers: null } });
+    await expectGone(app);
+    // An app of the same name gets its turn only when the deletion has ended, and the hook never would.
+    await (
+      await createApp(controller, { namespace: app.namespace, repository: app.repository, spec: { syncPolicy: {} } })
+    ).expectLive();
+    expect(await names(app, 'configmaps')).toEqual(['a']);
   });
 
   it('deletes nothing while a PreDelete hook fails, and goes on when the hook is mended', async () => {

@@ -29,7 +29,10 @@ export class Applications {
       namespace: settings.applicationNamespaces.length > 0 ? undefined : settings.namespace,
       signal,
       groupOf: (app) => this.nameOf(app),
-      onFailing: (why) => why && log.error({}, sentence(why)),
+      onFailing: (why) => {
+        if (why) log.error({}, sentence(why));
+        else for (const app of this.all()) onRequest(this.nameOf(app));
+      },
       onChange: (before, after) => {
         const app = this.#ifServed(after ?? before);
         if (!app || (before && after && isDeepStrictEqual(requestsIn(before), requestsIn(after)))) return;

@@ -103,9 +103,11 @@ export class ApplicationController {
   async #reconcile(name: string): Promise<Next> {
     const { log, signal } = this.#services;
     const tracked = this.#track(name);
-    if (!tracked) return { kind: 'idle' };
+    if (!tracked || tracked.stored.isGone) return { kind: 'idle' };
     const before = tracked.stored.current;
     try {
+      // While the watch fails, the spec in memory may be one that has been taken back.
+      await this.#apps.mirror.ready();
       return await this.#job(tracked, this.#services);
     } catch (error) {
       const why = explain(error);
@@ -121,7 +123,7 @@ export class ApplicationController {
 
   /** The state of the Application that now has this name. That of a deleted one is dropped. */
   #track(name: string): TrackedApp | undefined {
-    const { settings, renderer, poller, signal } = this.#services;
+    const { settings, renderer, poller, metrics, signal } = this.#services;
     const app = this.#apps.get(name);
     const known = this.#tracked.get(name);
     if (known?.stored.current.metadata.uid === app?.metadata.uid) return known;
@@ -129,6 +131,7 @@ export class ApplicationController {
       known.stopWatching();
       renderer.forget(name);
       poller.track(name, []);
+      metrics.forget(known.stored.current);
       this.#tracked.delete(name);
       this.#byMember.delete(known.owner.label.value);
     }

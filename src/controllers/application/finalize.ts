@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { idOf } from '../../model/identity.ts';
 import { explain, type Explanation, sentence } from '../../model/problem.ts';
 import { execute } from '../../sync/execute/execute.ts';
@@ -16,6 +17,7 @@ import type { TrackedApp } from './tracked-app.ts';
 import { Workspace } from './workspace.ts';
 
 const NOTHING = { manifests: [], revisions: [], tools: [], warnings: [], inputsKey: '' };
+const CALLED_OFF: Explanation = { reason: 'CalledOff', message: 'The finalizer was removed.' };
 
 /** Deletes what an Application owns, behind the same guards as a prune, and then lets the Application go. */
 export async function finalize(tracked: TrackedApp, services: Services): Promise<Next> {
@@ -30,6 +32,7 @@ export async function finalize(tracked: TrackedApp, services: Services): Promise
   } catch (error) {
     services.signal.throwIfAborted();
     const why = explain(error);
+    if (stored.isGone || why.reason === CALLED_OFF.reason) return { kind: 'idle' };
     if (why.reason === 'UnknownCluster' && ownsNothing(tracked)) {
       await stored.update(withoutFinalizers);
       return { kind: 'idle' };
@@ -83,8 +86,10 @@ async function tearDown(workspace: Workspace): Promise<Explanation | undefined> 
 
   const supervisor = new Supervisor(workspace, {
     report: (message) => explainDelay(tracked, undefined, { reason: 'Waiting', message }),
-    reasonToStop: () =>
-      Promise.resolve(deletionDuties(tracked.stored.current).objects === duties.objects ? undefined : CALLED_OFF),
+    reasonToStop: () => {
+      const { isGone, current } = tracked.stored;
+      return Promise.resolve(isGone || !isDeepStrictEqual(deletionDuties(current), duties) ? CALLED_OFF : undefined);
+    },
   });
   const { failure } = await execute(plan, workspace.context(supervisor.signal), {
     wait: !background,
@@ -99,8 +104,6 @@ async function tearDown(workspace: Workspace): Promise<Explanation | undefined> 
     workspace.services.log.warn({ app: tracked.owner.app }, why.message);
   return undefined;
 }
-
-const CALLED_OFF: Explanation = { reason: 'Terminated', message: 'The finalizer was removed.' };
 
 function explainDelay({ stored }: TrackedApp, type: ConditionType | undefined, why: Explanation): Promise<void> {
   return stored.update((app) => {

@@ -1,3 +1,4 @@
+import { onAbort } from '../../kube/abort.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { ApiResource } from '../../kube/resource.ts';
 import { formatKind } from '../../model/identity.ts';
@@ -94,11 +95,13 @@ export class LiveCache {
 
   #start(resource: ApiResource, namespace: string | undefined): Watch {
     const stop = new AbortController();
+    const release = onAbort(this.#signal, () => stop.abort(this.#signal.reason));
+    onAbort(stop.signal, release);
     const users = new Set<string>();
     const mirror = new Mirror(this.#client, resource, {
       namespace,
       labelSelector: MEMBER_LABEL,
-      signal: AbortSignal.any([this.#signal, stop.signal]),
+      signal: stop.signal,
       groupOf: memberOf,
       onChange: (before, after) => {
         const change = before && after && hasSameContent(before, after) ? 'status' : 'content';

@@ -3,9 +3,8 @@ import { windowBlock } from '../../../apps/sync-windows.ts';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { explain, type Explanation } from '../../../model/problem.ts';
 import type { Closed, Gate } from '../gates.ts';
+import { INTERRUPTED } from '../operation/state.ts';
 import type { Workspace } from '../workspace.ts';
-
-export const INTERRUPTED = 'Interrupted';
 
 export const windowClosed: Gate = ({ kind }, workspace) => {
   const { status, operation } = workspace.app;

@@ -5,13 +5,14 @@ import { execute } from '../../../sync/execute/execute.ts';
 import type { Pending } from '../../../sync/execute/run.ts';
 import { isWrite } from '../../../sync/plan/plan.ts';
 import { attemptKey } from '../auto-sync.ts';
-import { INTERRUPTED, projectInterruption } from '../gates/sync-windows.ts';
+import { pauseInterruption } from '../gates/pause.ts';
+import { projectInterruption } from '../gates/sync-windows.ts';
 import { observe } from '../observe.ts';
 import { withStatus } from '../status/status.ts';
 import { type Comparison, Workspace } from '../workspace.ts';
 import { resourceResults } from './results.ts';
 import { isSafeToBreakOff } from './safe-point.ts';
-import { failed, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
+import { failed, INTERRUPTED, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 
 export interface Attempt {
@@ -42,10 +43,10 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   inventory.noteScope(comparison.plan.claim);
   await report(state.message);
 
-  const supervisor: Supervisor = new Supervisor(workspace, {
-    report: (message) => report(message, supervisor.pending),
-    reasonToStop: () => reasonToStop(attempt, supervisor, workspace),
-    reasonNotToGoOn: () => projectInterruption(state, workspace),
+  const supervisor = new Supervisor(workspace, {
+    report,
+    reasonToStop: (pending) => reasonToStop(attempt, pending, workspace),
+    reasonNotToGoOn: () => projectInterruption(state, workspace) ?? pauseInterruption(state, workspace),
   });
   const chosen = chosenObjects(attempt);
   const { outcomes, failure } = await execute(comparison.plan, workspace.context(supervisor.signal), {
@@ -84,20 +85,21 @@ function chosenObjects({ state: { operation }, comparison: { plan } }: Attempt):
 
 async function reasonToStop(
   attempt: Attempt,
-  supervisor: Supervisor,
+  pending: readonly Pending[],
   { tracked, services }: Workspace,
 ): Promise<Explanation | undefined> {
   const { metadata, status } = tracked.stored.current;
   if (status?.operationState?.phase === 'Terminating') return TERMINATED;
-  if (metadata.deletionTimestamp) return { reason: 'AppDeleted', message: 'The app is being deleted.' };
+  if (metadata.deletionTimestamp || tracked.stored.isGone)
+    return { reason: 'AppDeleted', message: 'The app is being deleted.' };
   // Only while it waits: between two writes is a safe place to stop.
-  if (!attempt.state.operation.initiatedBy?.automated || supervisor.pending.length === 0) return undefined;
+  if (!attempt.state.operation.initiatedBy?.automated || pending.length === 0) return undefined;
   const { render, plan } = attempt.head ?? attempt.comparison;
   try {
     const newest = await Workspace.open(tracked, services);
     const key = attemptKey(await newest.render(), newest.policy());
     if (key === attemptKey(render, plan.policy)) return undefined;
-    return (await isSafeToBreakOff(supervisor.pending, attempt.comparison.plan, newest)) ? SUPERSEDED : undefined;
+    return (await isSafeToBreakOff(pending, attempt.comparison.plan, newest)) ? SUPERSEDED : undefined;
   } catch {
     return undefined; // A commit that does not render takes nothing over. The next reconcile reports it.
   }

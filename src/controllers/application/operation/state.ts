@@ -16,11 +16,15 @@ export interface Turn {
   dueInMs?: number;
   /** What holds back a sync that is due. */
   closed?: Closed;
+  /** Why it could not be told whether a sync is due. */
+  failure?: Explanation;
 }
 
 /** Stops for which trying again would be wrong. */
 const FINAL = new Set(['Terminated', 'Superseded', 'AppDeleted']);
 
+/** The reason of a stop that is no failure: the sync stays Running, and goes on once its gates are open. */
+export const INTERRUPTED = 'Interrupted';
 export const TERMINATED: Explanation = { reason: 'Terminated', message: 'The sync was terminated.' };
 export const SUPERSEDED: Explanation = { reason: 'Superseded', message: 'A newer commit took over from this sync.' };
 

@@ -1,3 +1,4 @@
+import { onAbort } from '../../../kube/abort.ts';
 import { describeRef } from '../../../model/identity.ts';
 import { annotationOf } from '../../../model/object.ts';
 import { type Explanation, Problem } from '../../../model/problem.ts';
@@ -11,17 +12,18 @@ const REPORT_AFTER_MS = 1500;
 
 export interface Supervision {
   /** Stores what the sync is waiting for. */
-  report: (message: string) => Promise<void>;
-  /** Asked when the Application or its source changes: why the sync should stop now, if it should. */
-  reasonToStop: () => Promise<Explanation | undefined>;
+  report: (message: string, pending: readonly Pending[]) => Promise<void>;
+  /** Asked at the start, and when the Application or its source changes: why the sync should stop now, if it should. */
+  reasonToStop: (pending: readonly Pending[]) => Promise<Explanation | undefined>;
   /** The same, asked before each wave and after each wait, with no write let through meanwhile. */
   reasonNotToGoOn?: () => Explanation | undefined;
 }
 
 /** Stands by a running sync: it holds the deadline, tells what is awaited, and stops the sync when that is wanted. */
 export class Supervisor {
-  readonly signal: AbortSignal;
   readonly #stop = new AbortController();
+  readonly signal = this.#stop.signal;
+  readonly #releases: (() => void)[];
   readonly #workspace: Workspace;
   readonly #supervision: Supervision;
   readonly #timeoutMs: number;
@@ -34,15 +36,15 @@ export class Supervisor {
     const { app, tracked, services } = workspace;
     this.#workspace = workspace;
     this.#supervision = supervision;
-    this.signal = AbortSignal.any([services.signal, workspace.cluster.closed, this.#stop.signal]);
+    // With AbortSignal.any, these long-lived signals would keep something of every sync.
+    this.#releases = [services.signal, workspace.cluster.closed].map((outer) =>
+      onAbort(outer, () => this.#stop.abort(outer.reason)),
+    );
     this.#timeoutMs = parseDuration(annotationOf(app, SYNC_TIMEOUT) ?? '') || services.settings.syncTimeoutMs;
     this.#leftMs = this.#timeoutMs;
     this.#runClock(true);
     tracked.onChangeDuringSync = () => void this.#review();
-  }
-
-  get pending(): readonly Pending[] {
-    return this.#pending;
+    void this.#review();
   }
 
   onProgress(progress: Progress): void {
@@ -60,11 +62,12 @@ export class Supervisor {
   end(): void {
     this.#runClock(false);
     clearTimeout(this.#reporter);
+    for (const release of this.#releases) release();
     this.#workspace.tracked.onChangeDuringSync = undefined;
   }
 
   async #review(): Promise<void> {
-    const why = await this.#supervision.reasonToStop();
+    const why = await this.#supervision.reasonToStop(this.#pending);
     if (why) this.#stop.abort(new Problem(why));
   }
 
@@ -74,8 +77,9 @@ export class Supervisor {
     if (!first) return;
     const more = others.length > 0 ? ` and ${others.length} more` : '';
     const { status, message } = first.health;
+    const note = `Waiting for ${describeRef(first.ref)} (${message || status})${more}.`;
     // Only a progress note. The write that ends the sync reports its own failure.
-    this.#supervision.report(`Waiting for ${describeRef(first.ref)} (${message || status})${more}.`).catch(() => {});
+    this.#supervision.report(note, this.#pending).catch(() => {});
   }
 
   #runClock(running: boolean): void {
