@@ -92,6 +92,35 @@ describe.concurrent('a sync that does not finish', () => {
     expect(await names(app, 'configmaps')).toEqual([]);
   });
 
+  it('shows the health of what it waits for, and ends with its Application', async () => {
+    const app = await createApp(controller, { files: STUCK });
+    await app.expectStatus({ ...waitingForWeb, health: { status: 'Progressing' } });
+    await app.remove();
+    const successor = await createApp(controller, { namespace: app.namespace, files: STUCK, spec: MANUAL });
+    await successor.expectStatus({ sync: { status: 'OutOfSync' } });
+  });
+
+  it('writes no further wave once the app is paused', async () => {
+    const app = await createApp(controller, { files: STUCK });
+    await app.expectStatus(waitingForWeb);
+    await app.patch({ metadata: { annotations: { 'davit.dev/pause-until': now(3_600_000) } } });
+    await kubectl('-n', app.namespace, 'scale', 'deployment/web', '--replicas=0');
+    await app.expectCondition('SyncHeldWarning', /paused until/);
+    expect(await names(app, 'configmaps')).toEqual([]);
+  });
+
+  it('is retried on request while the app is paused, and pins nothing when a commit overtakes it', async () => {
+    const metadata = { annotations: { 'davit.dev/pause-until': now(3_600_000) } };
+    const files = { 'a.yaml': yaml(configMap('a'), asHook('PreSync', job('migrate', FAILS))) };
+    const app = await createApp(controller, { files, metadata });
+    await app.patch({ operation: { sync: {}, retry: { limit: 2, backoff: { duration: '3s', factor: 1 } } } });
+    await app.expectStatus({ operationState: { retryCount: expect.any(Number) } });
+    await app.repository.commit({ 'a.yaml': yaml(configMap('b')) });
+    await app.expectStatus({ operationState: { phase: 'Failed', retryCount: 2 } });
+    await app.patch({ metadata: { annotations: { 'davit.dev/pause-until': null } } });
+    await app.expectLive();
+  });
+
   it('gives way to the commit that mends it', async () => {
     const app = await createApp(controller, { files: STUCK });
     await app.expectStatus(waitingForWeb);
@@ -140,6 +169,7 @@ describe.concurrent('a sync that does not finish', () => {
     const retry = { limit: 1, backoff: { duration: '1s' } };
     const app = await createApp(controller, { files, spec: { syncPolicy: { ...AUTOMATED, retry } } });
     await app.expectStatus({ operationState: { phase: 'Failed', retryCount: 1 }, conditions: [{ type: 'SyncError' }] });
+    expect((await sync(app, { dryRun: true })).health.message).toContain('The last automated sync failed.');
     expect(await names(app, 'configmaps')).toEqual([]);
     await app.repository.commit({ 'hook.yaml': yaml(asHook('PreSync', job('migrate'))) });
     await app.expectLive();

@@ -63,7 +63,8 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
     refresh === undefined ? undefined : refresh === 'hard' ? 'hard' : 'normal',
   );
   const turn = await takeTurn(operation, look.comparison, startedAt, workspace);
-  if (turn.ran) look = await lookAt(workspace, startedAt);
+  // While the annotation is there, asking for another refresh changes nothing, so one may have gone unseen.
+  if (turn.ran) look = await lookAt(workspace, startedAt, refresh === undefined ? undefined : 'normal');
   const state = turn.state ?? operation;
 
   const observation = look.comparison
@@ -74,10 +75,13 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
   const closed = turn.closed ?? pauseOf(app);
   observation.findings.push(
     ...(closed ? [{ type: 'SyncHeldWarning' as const, why: closed.why }] : []),
+    ...(turn.failure ? [failureFinding(turn.failure)] : []),
     ...pinFindings(workspace),
   );
   await publish(observation, turn.state, tracked, services);
-  return nextRun({ ...turn, closed }, observation);
+  // The operation may have kept another request, or an automated sync, waiting.
+  if (operation && !isUnderWay(state)) return { kind: 'after', ms: 0 };
+  return nextRun(turn, closed?.until, observation);
 }
 
 /** The operation under way, or else the one that someone has just asked for. */
@@ -113,7 +117,8 @@ async function takeTurn(
   const { app, inventory } = workspace;
   if (operation?.phase === 'Terminating') {
     const attempt = inventory.record?.attempt;
-    if (attempt) inventory.note({ attempt: { ...attempt, failed: true } });
+    if (attempt && operation.operation.initiatedBy?.automated)
+      inventory.note({ attempt: { ...attempt, failed: true } });
     return { state: failed(operation, TERMINATED) };
   }
   // Argo CD leaves its automated syncs in `.operation` too, and one may have been under way at the handover.
@@ -138,14 +143,18 @@ function remember({ render, plan }: Comparison, state: OperationState | undefine
   cluster.cache.release(tracked.owner.label.value, plan.claim.kinds);
 }
 
-function nextRun({ state, ran, dueInMs, closed }: Turn, { findings, rows = [] }: Observation): Next {
+function nextRun(
+  { state, ran, dueInMs, closed }: Turn,
+  opensAt: number | undefined,
+  { findings, rows = [] }: Observation,
+): Next {
   const retryAt = state && retryTime(state);
   if (retryAt !== undefined && !closed) return { kind: 'after', ms: retryAt - Date.now() };
   if (dueInMs !== undefined) return { kind: 'after', ms: dueInMs };
-  if (closed?.until !== undefined) return { kind: 'after', ms: closed.until - Date.now() };
-  if (findings.some(({ type }) => type.endsWith('Error'))) return { kind: 'backoff' };
+  if (findings.some(({ type }) => type.endsWith('Error')))
+    return { kind: 'backoff', latestMs: opensAt && opensAt - Date.now() };
   // What changed during a sync was seen by the comparison after it, and may call for another.
   if (ran && !isUnderWay(state)) return { kind: 'after', ms: 0 };
-  const expiresAt = rows.reduce((first, { health }) => Math.min(first, health?.expiresAt ?? Infinity), Infinity);
-  return expiresAt < Infinity ? { kind: 'after', ms: expiresAt - Date.now() } : { kind: 'idle' };
+  const dueAt = rows.reduce((first, { health }) => Math.min(first, health?.expiresAt ?? Infinity), opensAt ?? Infinity);
+  return dueAt < Infinity ? { kind: 'after', ms: dueAt - Date.now() } : { kind: 'idle' };
 }

@@ -1,5 +1,5 @@
 /** When a key should run again if nothing wakes it first. */
-export type Next = { kind: 'idle' } | { kind: 'after'; ms: number } | { kind: 'backoff' };
+export type Next = { kind: 'idle' } | { kind: 'after'; ms: number } | { kind: 'backoff'; latestMs?: number };
 
 export interface QueueOptions {
   concurrency: number;
@@ -97,6 +97,7 @@ export class WorkQueue<Key = string> {
     const { firstMs, longestMs } = this.#options.backoff;
     // Jittered, so that apps that failed together do not return together.
     this.wakeAfter(key, Math.min(firstMs * 2 ** failures, longestMs) * (0.75 + Math.random() / 4));
+    if (next.latestMs !== undefined) this.wakeAfter(key, next.latestMs);
   }
 
   #cancelTimer(key: Key): void {

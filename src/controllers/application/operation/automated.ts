@@ -1,7 +1,7 @@
 import type { Operation } from '../../../model/argo/application.ts';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { refOf } from '../../../model/identity.ts';
-import { type Explanation, Problems } from '../../../model/problem.ts';
+import { explain, type Explanation, Problems } from '../../../model/problem.ts';
 import { deletionsOf, isWrite } from '../../../sync/plan/plan.ts';
 import { blockersOf } from '../../../sync/plan/waves.ts';
 import { reviewHold } from '../approval.ts';
@@ -23,7 +23,13 @@ const MOST_NAMED = 100;
 /** Starts, resumes or retries the controller's own sync of an app. `startedAt` is the time that the plan was made for. */
 export async function syncAutomatically(head: Comparison, startedAt: string, workspace: Workspace): Promise<Turn> {
   const { app, inventory, tracked } = workspace;
-  const comparison = await automatedTarget(head, startedAt, workspace);
+  let comparison: Comparison;
+  try {
+    comparison = await automatedTarget(head, startedAt, workspace);
+  } catch (error) {
+    workspace.services.signal.throwIfAborted();
+    return { failure: explain(error) };
+  }
   const { plan, render } = comparison;
   const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
   if (held || inventory.record?.hold) inventory.note({ hold: held });

@@ -1,3 +1,4 @@
+import type { AppRender } from '../../../apps/app-renderer.ts';
 import { sourcesOf } from '../../../apps/sources-of.ts';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { refOf } from '../../../model/identity.ts';
@@ -36,13 +37,21 @@ export async function syncOnRequest(
 
     const closed = closedGate({ comparison, kind: 'requested' }, workspace);
     if (closed) return { state: { ...state, message: sentence(closed.why) }, closed };
-    if (!state.operation.sync?.resources?.length)
-      notePin(render, sourcesFor(state, workspace), head?.render, workspace);
+    updatePin(state, render, head, workspace);
     return { state: await performOrAwaitApproval({ state, comparison, head }, workspace), ran: true };
   } catch (error) {
     services.signal.throwIfAborted();
     return { state: failed(state, explain(error)) };
   }
+}
+
+/** Decided once, and only for a target that was named: a commit that overtakes a request makes it no rollback. */
+function updatePin(state: OperationState, synced: AppRender, head: Comparison | undefined, workspace: Workspace): void {
+  const { sync = {} } = state.operation;
+  if (sync.resources?.length || state.syncResult?.resources) return;
+  const namesTarget = revisionsOf(sync).length > 0 || sourcesOf(sync).length > 0;
+  if (namesTarget) notePin(synced, sourcesFor(state, workspace), head?.render, workspace);
+  else workspace.inventory.note({ pin: undefined });
 }
 
 /** As with Argo CD's confirmations, the operation stays open until a person has answered for held deletions. */
