@@ -153,6 +153,18 @@ describe.concurrent('a sync that does not finish', () => {
     await app.expectLive();
   });
 
+  it('gives way to a rollback', async () => {
+    const app = await createApp(controller, { files: { 'app.yaml': yaml(web()) } });
+    const { revision } = (await app.expectLive()).sync;
+    await app.repository.commit(STUCK);
+    await app.expectStatus(waitingForWeb);
+    expect((await sync(app, { revision })).operationState).toMatchObject({
+      phase: 'Succeeded',
+      syncResult: { revision },
+    });
+    await app.expectStatus({ health: { status: 'Healthy' }, conditions: [{ type: 'SyncHeldWarning' }] });
+  });
+
   it('ends at its deadline', async () => {
     const metadata = { annotations: { 'davit.dev/sync-timeout': '8s' } };
     const app = await createApp(controller, {

@@ -15,7 +15,7 @@ import { adoptQuietly } from './migration/quiet-adoption.ts';
 import { observe, observeFailure } from './observe.ts';
 import { syncAutomatically } from './operation/automated.ts';
 import { syncOnRequest } from './operation/requested.ts';
-import { failed, isUnderWay, nextStartTime, retryTime, TERMINATED, type Turn } from './operation/state.ts';
+import { failed, GAVE_WAY, isUnderWay, nextStartTime, retryTime, TERMINATED, type Turn } from './operation/state.ts';
 import { pinFindings } from './pin.ts';
 import { publish, REFRESH } from './publish.ts';
 import type { Services } from './services.ts';
@@ -127,7 +127,7 @@ async function takeTurn(
   if (isRequested) return syncOnRequest(operation, comparison, workspace);
   // A person's request does not queue behind the controller's retries.
   if (operation && app.operation) {
-    return { state: failed(operation, { reason: 'Superseded', message: 'A requested sync took over.' }), dueInMs: 0 };
+    return { state: failed(operation, GAVE_WAY), dueInMs: 0 };
   }
   return comparison ? syncAutomatically(comparison, startedAt, workspace) : {};
 }

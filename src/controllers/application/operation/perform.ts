@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { idOfRef, type ObjectId } from '../../../model/identity.ts';
 import type { Explanation } from '../../../model/problem.ts';
@@ -8,11 +9,12 @@ import { attemptKey } from '../auto-sync.ts';
 import { pauseInterruption } from '../gates/pause.ts';
 import { projectInterruption } from '../gates/sync-windows.ts';
 import { observe } from '../observe.ts';
+import { REFRESH } from '../publish.ts';
 import { withStatus } from '../status/status.ts';
 import { type Comparison, Workspace } from '../workspace.ts';
 import { resourceResults } from './results.ts';
 import { isSafeToBreakOff } from './safe-point.ts';
-import { failed, INTERRUPTED, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
+import { failed, GAVE_WAY, INTERRUPTED, succeeded, SUPERSEDED, TERMINATED, withOperation } from './state.ts';
 import { Supervisor } from './supervisor.ts';
 
 export interface Attempt {
@@ -88,7 +90,7 @@ async function reasonToStop(
   pending: readonly Pending[],
   { tracked, services }: Workspace,
 ): Promise<Explanation | undefined> {
-  const { metadata, status } = tracked.stored.current;
+  const { metadata, status, operation: request } = tracked.stored.current;
   if (status?.operationState?.phase === 'Terminating') return TERMINATED;
   if (metadata.deletionTimestamp || tracked.stored.isGone)
     return { reason: 'AppDeleted', message: 'The app is being deleted.' };
@@ -97,9 +99,14 @@ async function reasonToStop(
   const { render, plan } = attempt.head ?? attempt.comparison;
   try {
     const newest = await Workspace.open(tracked, services);
-    const key = attemptKey(await newest.render(), newest.policy());
-    if (key === attemptKey(render, plan.policy)) return undefined;
-    return (await isSafeToBreakOff(pending, attempt.comparison.plan, newest)) ? SUPERSEDED : undefined;
+    const isRequested = request !== undefined && !isDeepStrictEqual(request, attempt.state.operation);
+    if (!isRequested) {
+      const refresh = metadata.annotations?.[REFRESH] === undefined ? undefined : 'normal';
+      const key = attemptKey(await newest.render({ refresh }), newest.policy());
+      if (key === attemptKey(render, plan.policy)) return undefined;
+    }
+    if (!(await isSafeToBreakOff(pending, attempt.comparison.plan, newest))) return undefined;
+    return isRequested ? GAVE_WAY : SUPERSEDED;
   } catch {
     return undefined; // A commit that does not render takes nothing over. The next reconcile reports it.
   }

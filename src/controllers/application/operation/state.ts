@@ -26,6 +26,7 @@ const FINAL = new Set(['Terminated', 'Superseded', 'AppDeleted']);
 /** The reason of a stop that is no failure: the sync stays Running, and goes on once its gates are open. */
 export const INTERRUPTED = 'Interrupted';
 export const TERMINATED: Explanation = { reason: 'Terminated', message: 'The sync was terminated.' };
+export const GAVE_WAY: Explanation = { reason: 'Superseded', message: 'A requested sync took over.' };
 export const SUPERSEDED: Explanation = { reason: 'Superseded', message: 'A newer commit took over from this sync.' };
 
 export function isUnderWay(state: OperationState | undefined): boolean {
