@@ -2,15 +2,11 @@ import { toDotPath } from 'zod/v4/core';
 import { type Application, ApplicationSource, ApplicationSpec } from '../model/argo/application.ts';
 import { dig, isJsonObject } from '../model/json.ts';
 import { type Explanation, throwIfAny } from '../model/problem.ts';
-import { unsupportedOptions } from '../sync/sync-options.ts';
+import { optionWarnings } from '../sync/sync-options.ts';
 import { hasSeveralSources, sourcesOf } from './sources-of.ts';
 
 /** Syncing without these would deploy something other than what was asked for. */
-const UNSUPPORTED_FIELDS = [
-  'spec.sourceHydrator',
-  'spec.ignoreDifferences',
-  'spec.syncPolicy.managedNamespaceMetadata',
-];
+const UNSUPPORTED_FIELDS = ['spec.sourceHydrator', 'spec.syncPolicy.managedNamespaceMetadata'];
 
 function isSet(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(isSet) : Boolean(value);
@@ -62,8 +58,8 @@ function refuse(fields: readonly string[]): void {
 }
 
 export function warningsAbout({ spec }: Application): Explanation[] {
-  return unsupportedOptions(spec.syncPolicy?.syncOptions ?? []).map((option) => ({
+  return optionWarnings(spec.syncPolicy?.syncOptions ?? [], 'app').map((message) => ({
     reason: 'Unsupported',
-    message: `The sync option ${option} is not supported and has no effect.`,
+    message,
   }));
 }

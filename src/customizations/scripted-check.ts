@@ -2,14 +2,16 @@ import pLimit from 'p-limit';
 import { BEST_TO_WORST, type Health } from '../health/verdict.ts';
 import { idOf, type ObjectId } from '../model/identity.ts';
 import type { KubeObject } from '../model/object.ts';
-import { type LuaOutcome, MEMORY_LIMIT_MEBIBYTES, TIME_LIMIT_MS } from './lua/task.ts';
-import { runLua } from './lua/workers.ts';
+import { type LuaOutcome, type LuaResult, type LuaTask, MEMORY_LIMIT_MEBIBYTES, TIME_LIMIT_MS } from './lua/task.ts';
+import { ScriptWorkers } from './script-workers.ts';
 import type { HealthScript } from './script.ts';
 
 /** One object may be at fault. When this many in a row run into a limit, the script is. */
 const MOST_OVERRUNS = 3;
 /** How long a verdict holds if it depends on the clock, or on a limit, which a starved machine can also run into. */
 const RECHECK_MS = 60_000;
+
+const workers = new ScriptWorkers<LuaTask, LuaResult>('lua');
 
 /** One script at work on one kind. It takes one object at a time, so it never holds more than one thread. */
 export class ScriptedCheck {
@@ -41,7 +43,7 @@ export class ScriptedCheck {
     if (this.#lastOverrun && this.#overruns.size >= MOST_OVERRUNS && !hasExpired(this.#lastOverrun))
       return this.#lastOverrun;
     const { source, openLibs } = this.script;
-    const outcome = await runLua({ source, openLibs, object });
+    const outcome = await workers.run({ source, openLibs, object });
     const health = verdictOf(outcome, this.script);
     const isOverrun = outcome.ended === 'out of time' || outcome.ended === 'out of memory';
     if (isOverrun) this.#overruns.add(idOf(object));

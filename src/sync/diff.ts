@@ -45,6 +45,12 @@ export function hasSameContent(one: KubeObject, other: KubeObject): boolean {
   return one.metadata.uid === other.metadata.uid && isDeepStrictEqual(comparable(one), comparable(other));
 }
 
+/** The part of an object that a manifest can set. */
+export function writable({ status: _status, metadata, ...content }: KubeObject): unknown {
+  const { labels, annotations, finalizers, ownerReferences } = metadata;
+  return { ...content, metadata: { labels, annotations, finalizers, ownerReferences } };
+}
+
 /** Without status and the server's and Davit's book-keeping. */
 function comparable({ status: _status, metadata, ...content }: KubeObject): unknown {
   const { labels = {}, finalizers, ownerReferences } = metadata;
@@ -80,7 +86,7 @@ function compareLists(before: unknown[], after: unknown[], place: Place): RawDif
 }
 
 /** Undefined unless each item has a name of its own, as containers and env entries do. */
-function byName(items: unknown[]): Map<string, unknown> | undefined {
+export function byName(items: unknown[]): Map<string, unknown> | undefined {
   const named = new Map<string, unknown>();
   for (const item of items) {
     const name = dig(item, 'name');

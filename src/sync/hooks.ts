@@ -53,8 +53,20 @@ export function hasDeletePolicy(object: KubeObject, policy: DeletePolicy): boole
 }
 
 export function forOperation(hook: KubeObject, operation: string, phase: Phase): KubeObject {
-  const annotations = { ...hook.metadata.annotations, [HOOK_RUN]: `${operation}/${phase}` };
-  return { ...hook, metadata: { ...hook.metadata, annotations } };
+  return withRun(hook, `${operation}/${phase}`);
+}
+
+/** The object with the live one's mark of an operation, which is no difference. */
+export function withRunOf(live: KubeObject, object: KubeObject): KubeObject {
+  const run = annotationOf(live, HOOK_RUN);
+  return run === undefined ? object : withRun(object, run);
+}
+
+function withRun(object: KubeObject, run: string): KubeObject {
+  return {
+    ...object,
+    metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, [HOOK_RUN]: run } },
+  };
 }
 
 /** Whether the live hook was made by the same operation, in this phase or in a later one. */

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../model/identity.ts';
 import type { Explanation } from '../model/problem.ts';
+import type { IgnoredFields } from './ignore/selection.ts';
 import type { Occasion } from './keep-marks.ts';
 
 export interface MassDeletionLimits {
@@ -19,6 +20,9 @@ export interface Policy {
   recreate: boolean;
   /** Argo CD's sync options for the whole app. An object's annotation overrides them. */
   options: readonly string[];
+  /** The field manager whose fields are those of client-side apply, if it is not kubectl's. */
+  migrationManager?: string;
+  ignoredIn?: (ref: ObjectRef) => IgnoredFields | undefined;
   massDeletion: MassDeletionLimits;
   /** Why the app may neither write nor delete an object, if it may not. */
   refusalOf?: (ref: ObjectRef) => Explanation | undefined;

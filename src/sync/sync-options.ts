@@ -2,28 +2,25 @@ import { annotationOf, type KubeObject } from '../model/object.ts';
 
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
-/** Options that change what Davit does, and options that ask for what it always does. */
-const HONOURED = new Set([
-  'Prune=false',
-  'Prune=confirm',
-  'Prune=true',
-  'Delete=false',
-  'Delete=confirm',
-  'Delete=true',
-  'PruneLast=true',
-  'PrunePropagationPolicy=foreground',
-  'PrunePropagationPolicy=background',
-  'PrunePropagationPolicy=orphan',
-  'CreateNamespace=true',
-  'CreateNamespace=false',
-  'Force=true',
-  'Force=false',
-  'Replace=false',
-  'Validate=true',
-  'ApplyOutOfSyncOnly=true',
-  'ServerSideApply=true',
-  'FailOnSharedResource=true',
+const SWITCH = ['true', 'false'];
+/** Options that change what Davit does, and options whose effect it always has. docs/sync-options.md tells which. */
+const VALUES = new Map([
+  ['Prune', [...SWITCH, 'confirm']],
+  ['Delete', [...SWITCH, 'confirm']],
+  ['PruneLast', SWITCH],
+  ['Force', SWITCH],
+  ['Replace', SWITCH],
+  ['Validate', SWITCH],
+  ['ServerSideApply', SWITCH],
+  ['SkipDryRunOnMissingResource', SWITCH],
+  ['ApplyOutOfSyncOnly', SWITCH],
+  ['RespectIgnoreDifferences', SWITCH],
+  ['FailOnSharedResource', SWITCH],
+  ['PrunePropagationPolicy', ['foreground', 'background', 'orphan']],
+  ['CreateNamespace', SWITCH],
+  ['ClientSideApplyMigration', SWITCH],
 ]);
+const FOR_APPS_ONLY = /^(PrunePropagationPolicy|CreateNamespace|ClientSideApplyMigration)=/;
 
 export function listAnnotation(object: KubeObject, key: string): string[] {
   const items = annotationOf(object, key)?.split(',') ?? [];
@@ -41,5 +38,16 @@ export function optionOf(
 }
 
 export function unsupportedOptions(options: readonly string[]): string[] {
-  return options.filter((option) => !HONOURED.has(option));
+  return options.filter((option) => {
+    const [, name = '', value = ''] = /^(\w+)=(\w+)$/.exec(option) ?? [];
+    return !VALUES.get(name)?.includes(value);
+  });
+}
+
+export function optionWarnings(options: readonly string[], level: 'app' | 'object'): string[] {
+  const misplaced = level === 'object' ? options.filter((option) => FOR_APPS_ONLY.test(option)) : [];
+  return [
+    ...unsupportedOptions(options).map((option) => `The sync option ${option} is not supported and has no effect.`),
+    ...misplaced.map((option) => `The sync option ${option} is for a whole app, and has no effect on an object.`),
+  ];
 }

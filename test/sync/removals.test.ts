@@ -78,6 +78,7 @@ const worlds = fc
         id,
         object: HOLDERS.us(base),
         origin: { file: '' },
+        rules: { options: [], ignored: undefined },
         resource: CONFIG_MAPS,
         phase: 'Sync',
         wave: 0,

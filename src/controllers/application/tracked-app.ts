@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { AppRender } from '../../apps/app-renderer.ts';
+import { IgnoreRules } from '../../apps/ignore-differences.ts';
 import { MEMBER_LABEL, type Owner } from '../../sync/ownership.ts';
 import { Verified } from '../../sync/plan/verified.ts';
 import { PodWatcher } from '../../sync/pod-watcher.ts';
@@ -19,6 +20,7 @@ export class TrackedApp {
   readonly stored: StoredApp;
   readonly owner: Owner;
   readonly verified = new Verified();
+  readonly ignoreRules = new IgnoreRules();
   readonly heals = new HealBackoff();
   readonly values: ValueWatcher;
   /** Of the revision that a rollback pinned. The renderer's cache holds the head's. */

@@ -6,6 +6,7 @@ import type { HealthJudge } from '../../customizations/judge.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { sortedUnique } from '../../model/collections.ts';
 import type { ObjectRef } from '../../model/identity.ts';
+import { annotationOf } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { SyncContext } from '../../sync/context.ts';
 import type { Plan } from '../../sync/plan/plan.ts';
@@ -118,6 +119,8 @@ export class Workspace {
       prune: automated?.prune === true && automated.enabled !== false,
       allowEmpty: automated?.allowEmpty ?? false,
       options: syncOptions,
+      migrationManager: annotationOf(this.app, 'argocd.argoproj.io/client-side-apply-migration-manager') || undefined,
+      ignoredIn: this.tracked.ignoreRules.lookupFor(this.app.spec, this.services.configuration.configMap('argocd-cm')),
       massDeletion: this.services.settings.massDeletion,
       refusalOf: (ref) => this.#refusalOf(ref),
       ...changes,

@@ -1,8 +1,7 @@
-import { createContext, Script } from 'node:vm';
 import { parentPort } from 'node:worker_threads';
 import { LuaFactory } from 'wasmoon';
 import { MEBIBYTE } from '../../model/limits.ts';
-import { isJsonObject } from '../../model/json.ts';
+import { inTime } from '../watchdog.ts';
 import { fromLua51, luaLiteral } from './dialect.ts';
 import { PRELUDE } from './prelude.ts';
 import { type LuaOutcome, type LuaTask, MEMORY_LIMIT_MEBIBYTES, TIME_LIMIT_MS } from './task.ts';
@@ -54,18 +53,4 @@ function textAt(state: number, index: number): string {
   return wasm.lua_tolstring(state, index, null).slice(0, LONGEST_TEXT);
 }
 
-// V8's own watchdog also stops what a Lua hook cannot: a pattern that backtracks, or a loop around `pcall`.
-const watched = createContext();
-const call = new Script('work()');
-
-function runInTime(task: LuaTask): LuaOutcome {
-  watched.work = () => run(task);
-  try {
-    return call.runInContext(watched, { timeout: TIME_LIMIT_MS }) as LuaOutcome;
-  } catch (error) {
-    if (isJsonObject(error) && error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return { ended: 'out of time' };
-    throw error;
-  }
-}
-
-parentPort?.on('message', (task: LuaTask) => parentPort?.postMessage(runInTime(task)));
+parentPort?.on('message', (task: LuaTask) => parentPort?.postMessage(inTime(TIME_LIMIT_MS, () => run(task))));

@@ -1,3 +1,5 @@
+import type { Failure } from '../script-workers.ts';
+
 /** As long as Argo CD allows. */
 export const TIME_LIMIT_MS = 1000;
 export const MEMORY_LIMIT_MEBIBYTES = 64;
@@ -9,7 +11,12 @@ export interface LuaTask {
   object: unknown;
 }
 
-export type LuaOutcome =
-  | { ended: 'returned'; type: string; status: string; message: string; readClock: boolean }
-  | { ended: 'error'; message: string }
-  | { ended: 'out of time' | 'out of memory' };
+export interface LuaResult {
+  ended: 'returned';
+  type: string;
+  status: string;
+  message: string;
+  readClock: boolean;
+}
+
+export type LuaOutcome = LuaResult | Failure;

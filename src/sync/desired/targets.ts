@@ -4,9 +4,11 @@ import { describeObject, idOf, idOfRef, type ObjectId, refOf } from '../../model
 import { annotationOf, describeOrigin, type KubeObject, type Manifest } from '../../model/object.ts';
 import { explain, type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
 import { HOOK, hookPhasesOf, isHook, type Phase, PHASES } from '../hooks.ts';
+import type { IgnoredFields } from '../ignore/selection.ts';
 import { parseWave, SYNC_WAVE, waveOf } from '../order.ts';
 import { marked, type Owner } from '../ownership.ts';
-import { listAnnotation, SYNC_OPTIONS, unsupportedOptions } from '../sync-options.ts';
+import type { Policy } from '../policy.ts';
+import { listAnnotation, optionOf, optionWarnings, SYNC_OPTIONS } from '../sync-options.ts';
 import { kindResolver } from './kinds.ts';
 import { normalize } from './normalize.ts';
 
@@ -18,11 +20,25 @@ export interface Target extends Manifest {
   wave: number;
   /** A hook runs with each sync and is never compared. One that runs in two phases is two targets. */
   hook: boolean;
+  rules: ObjectRules;
+  /** Left out of what is sent, because of Validate=false. */
+  unknownFields?: readonly string[];
+}
+
+/** What the app's policy says of one object. */
+export interface ObjectRules extends Pick<Policy, 'options' | 'migrationManager'> {
+  ignored: IgnoredFields | undefined;
+}
+
+/** Whether an option is on: for the object in Git, or else for the live one, or else for the app. */
+export function isAsked(name: string, { object, rules }: Target, live?: KubeObject, otherwise = false): boolean {
+  return (optionOf(name, object, []) ?? optionOf(name, live, rules.options) ?? String(otherwise)) === 'true';
 }
 
 export interface Destination {
   apis: Apis;
   owner: Owner;
+  policy: Policy;
   /** For objects that name none. */
   namespace: string;
   /** Completes the name of a hook that has only `generateName`. */
@@ -37,7 +53,7 @@ export function prepareTargets(manifests: readonly Manifest[], destination: Dest
     destination.apis,
     manifests.map(({ object }) => object),
   );
-  const targets: Target[] = [];
+  const targets: Omit<Target, 'rules'>[] = [];
   const faults: Explanation[] = [];
   for (const manifest of manifests) {
     try {
@@ -61,7 +77,11 @@ export function prepareTargets(manifests: readonly Manifest[], destination: Dest
     }
   }
   throwIfAny([...faults, ...duplicatesAmong(targets)]);
-  return targets;
+  const { options, migrationManager, ignoredIn } = destination.policy;
+  return targets.map((target) => {
+    const ignored = target.hook ? undefined : ignoredIn?.(refOf(target.object));
+    return { ...target, rules: { options, migrationManager, ignored } };
+  });
 }
 
 function place(
@@ -100,8 +120,8 @@ export function hookIdsOf(manifests: readonly Manifest[], defaultNamespace: stri
   );
 }
 
-function duplicatesAmong(targets: readonly Target[]): Explanation[] {
-  const seen = new Map<ObjectId, Target>();
+function duplicatesAmong(targets: readonly Omit<Target, 'rules'>[]): Explanation[] {
+  const seen = new Map<ObjectId, Omit<Target, 'rules'>>();
   return targets.flatMap((target) => {
     const first = seen.get(target.id);
     if (!first) seen.set(target.id, target);
@@ -119,9 +139,7 @@ export function annotationWarnings(manifest: Manifest): Explanation[] {
     (hook) => hook !== 'Skip' && !PHASES.some((phase) => phase === hook),
   );
   return [
-    ...unsupportedOptions(listAnnotation(object, SYNC_OPTIONS)).map(
-      (option) => `The sync option ${option} is not supported and has no effect.`,
-    ),
+    ...optionWarnings(listAnnotation(object, SYNC_OPTIONS), 'object'),
     ...hooks.map((hook) => `"${hook}" is not a hook phase. Use one of ${PHASES.join(', ')} or Skip.`),
     ...(wave !== undefined && parseWave(wave) === undefined
       ? [`The sync wave "${wave}" is not an integer and has no effect.`]

@@ -3,7 +3,7 @@ import { formatKind } from '../../model/identity.ts';
 import { dig } from '../../model/json.ts';
 import { type Explanation, throwIfAny } from '../../model/problem.ts';
 import { inParallel } from '../parallel.ts';
-import { dryRun } from '../plan/dry-run.ts';
+import { dryRun, forgiveUnknownFields } from '../plan/dry-run.ts';
 import { type Change, type Found, isRejected } from '../plan/plan.ts';
 import { isMalformed } from '../plan/rejections.ts';
 import { blockersOf } from '../plan/waves.ts';
@@ -32,7 +32,7 @@ export async function preflight(run: Run): Promise<void> {
 /** Planning leaves hooks alone. All else that could refuse one may yet change, and is checked in its wave. */
 async function checkForm(hook: Change, run: Run): Promise<Change> {
   if (isRejected(hook)) return hook;
-  const checked = await dryRun({ ...hook, action: 'recreate' }, run);
+  const checked = await forgiveUnknownFields(await dryRun({ ...hook, action: 'recreate' }, run), run);
   return isRejected(checked) && checked.check.error && isMalformed(checked.check.error) ? checked : hook;
 }
 

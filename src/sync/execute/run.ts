@@ -8,6 +8,7 @@ import type { SyncContext } from '../context.ts';
 import type { Phase } from '../hooks.ts';
 import type { Checker } from '../plan/dry-run.ts';
 import { deletionsOf, type Found, type Hold, type Plan, type Removal } from '../plan/plan.ts';
+import { inOperation } from '../plan/recreation.ts';
 import { inWaves, type Wave } from '../plan/waves.ts';
 
 export type Result =
@@ -68,7 +69,9 @@ export interface Run extends Checker, Pick<ExecuteOptions, 'wait' | 'onProgress'
 export function startRun(plan: Plan, context: SyncContext, options: ExecuteOptions): Run {
   const { only = () => true, operationId = randomUUID(), wait, onProgress } = options;
   const { policy, redactor } = plan;
-  const changes = plan.changes.filter(({ target }) => only(target.id) && (options.hooks || !target.hook));
+  const changes = plan.changes
+    .filter(({ target }) => only(target.id) && (options.hooks || !target.hook))
+    .map((change) => (options.hooks ? inOperation(change, operationId, policy) : change));
   // Deleting an app also removes its hooks, but those that run on the way must first have their turn.
   const toRun = new Set(changes.map(({ target }) => target.id));
   const removals = plan.removals.filter(({ id }) => only(id) && !toRun.has(id));

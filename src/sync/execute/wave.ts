@@ -10,10 +10,10 @@ import { forOperation } from '../hooks.ts';
 import { CRD, isFoundation, NAMESPACE, rankOf } from '../order.ts';
 import { inParallel } from '../parallel.ts';
 import { type Cure, cureOf, kindsRedefinedBy } from '../plan/cures.ts';
-import { redraft } from '../plan/draft.ts';
-import { dryRun } from '../plan/dry-run.ts';
+import { dryRun, forgiveUnknownFields } from '../plan/dry-run.ts';
 import { type Action, type Change, type Found, isRejected, isWrite, type Rejected } from '../plan/plan.ts';
 import { isRefusal, rejectionOf } from '../plan/rejections.ts';
+import { redraft } from '../plan/tailor.ts';
 import { changesUpTo, type Wave } from '../plan/waves.ts';
 import { prune } from './prune.ts';
 import { type Outcome, report, type Result, type Run } from './run.ts';
@@ -100,7 +100,7 @@ class WaveWriter {
       await sleep(delay);
       checked = await dryRun(change, this.#run);
     }
-    return checked;
+    return forgiveUnknownFields(checked, this.#run);
   }
 
   /** The plan has no hook's live object, nor one at a version that was not served yet. */

@@ -1,7 +1,7 @@
 import type { FieldSet, KubeObject, LiveObject, ManagedFieldsEntry } from '../../model/object.ts';
 import { KEEP_ANNOTATIONS } from '../keep-marks.ts';
 import { droppedBy, type FieldPath, isListItem, isWithin, nodeAt, pathsOf, setOf, valueAt } from './field-set.ts';
-import { DAVIT, entriesOf, KEPT, roleOf } from './managers.ts';
+import { DAVIT, entriesOf, KEPT, type Role, roleOf } from './managers.ts';
 
 /**
  * Server-side apply removes only fields that Davit alone owns. So before it applies, Davit takes over the fields of
@@ -18,17 +18,33 @@ export interface Handover {
 /** What becomes of a field: Davit takes it, it is set aside as kept, or it is left with its manager. */
 type Fate = 'taken' | 'kept' | 'left';
 
-export function planHandover(desired: KubeObject, live: LiveObject, adopting: boolean): Handover | undefined {
-  const givers = entriesOf(live, 'deployer', 'person', 'kept');
+/** Whose fields Davit may take. Sync options and ignored fields bend the usual terms. */
+export interface Terms {
+  roleOf(entry: ManagedFieldsEntry): Role;
+  spares(path: FieldPath, entry: ManagedFieldsEntry): boolean;
+}
+
+const USUAL_TERMS: Terms = { roleOf, spares: () => false };
+
+export function planHandover(
+  desired: KubeObject,
+  live: LiveObject,
+  adopting: boolean,
+  terms = USUAL_TERMS,
+): Handover | undefined {
+  const having = (...roles: Role[]): ManagedFieldsEntry[] =>
+    live.metadata.managedFields?.filter((entry) => roles.includes(terms.roleOf(entry))) ?? [];
+  const givers = having('deployer', 'person', 'kept');
   const displaced = displacedDefaults(desired, live);
   if (givers.length === 0 && displaced.length === 0) return undefined;
 
   const ours = entriesOf(live, 'davit')[0]?.fieldsV1;
   const fateOf = (entry: ManagedFieldsEntry, path: FieldPath): Fate => {
-    if (path[0] === 'f:status') return 'left';
+    const role = terms.roleOf(entry);
+    if (path[0] === 'f:status' || terms.spares(path, entry)) return 'left';
     if (valueAt(desired, path) !== undefined || displaced.some((block) => isWithin(path, block))) return 'taken';
-    if (roleOf(entry) !== 'deployer' && isControl(path, live)) return 'left';
-    const isKept = roleOf(entry) === 'kept' || (adopting && isSetByHand(entry, path));
+    if (role !== 'deployer' && isControl(path, live)) return 'left';
+    const isKept = role === 'kept' || (adopting && (role === 'person' || isTypedIn(entry, path)));
     return isKept && !nodeAt(ours, path) ? 'kept' : 'taken';
   };
   const pathsWith = (fate: Fate, entry: ManagedFieldsEntry): FieldPath[] =>
@@ -39,7 +55,7 @@ export function planHandover(desired: KubeObject, live: LiveObject, adopting: bo
   if (taken.length === 0 && (!adopting || kept.length === 0)) return undefined;
 
   const others = [
-    ...entriesOf(live, 'controller'),
+    ...having('controller'),
     ...givers.map((entry) => ({ ...entry, fieldsV1: setOf(pathsWith('left', entry)) })),
     entryFor(KEPT, live, setOf(kept)),
   ].filter(({ fieldsV1 = {} }) => Object.keys(fieldsV1).length > 0);
@@ -66,9 +82,8 @@ function isControl(path: FieldPath, live: LiveObject): boolean {
 }
 
 /** `kubectl create` mostly deploys a manifest, but the values given to `kubectl create secret` may exist nowhere else. */
-function isSetByHand(entry: ManagedFieldsEntry, [field]: FieldPath): boolean {
-  const isData = field === 'f:data' || field === 'f:binaryData';
-  return roleOf(entry) === 'person' || (entry.manager === 'kubectl-create' && isData);
+function isTypedIn(entry: ManagedFieldsEntry, [field]: FieldPath): boolean {
+  return entry.manager === 'kubectl-create' && (field === 'f:data' || field === 'f:binaryData');
 }
 
 /** The server fills in `rollingUpdate` with no owner, and then refuses to let the strategy change while it is there. */

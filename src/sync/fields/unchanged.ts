@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dig, isJsonObject, type JsonObject } from '../../model/json.ts';
 import type { FieldSet, KubeObject, LiveObject } from '../../model/object.ts';
-import { matcherFor } from './field-set.ts';
+import { matcherFor, pathsOf, setOf, valueAt } from './field-set.ts';
 import { entriesOf } from './managers.ts';
 
 /**
- * Proves, with no request, that an apply would change nothing: Davit owns exactly the fields that it would send, and
- * each has that value. False means only "not proven". The server decides those cases, in a dry run.
+ * Proves, with no request, that an apply would change nothing: Davit owns no field that it would not send, and each that
+ * it sends has an owner and that value. False means only "not proven". The server decides those cases, in a dry run.
  */
 export function isProvablyUnchanged(desired: KubeObject, live: LiveObject): boolean {
   const [ours] = entriesOf(live, 'davit');
@@ -14,7 +14,14 @@ export function isProvablyUnchanged(desired: KubeObject, live: LiveObject): bool
   // The server records no ownership of an object's identity.
   const { apiVersion: _apiVersion, kind: _kind, metadata, ...content } = desired;
   const { name: _name, namespace: _namespace, ...ownable } = metadata;
-  return matches({ ...content, metadata: ownable }, live, ours.fieldsV1 ?? {});
+  const sent = { ...content, metadata: ownable };
+  if (matches(sent, live, ours.fieldsV1 ?? {})) return true;
+  // Another manager has taken a field over, as an autoscaler does with the replicas that an app ignores.
+  const takenOver = (live.metadata.managedFields ?? [])
+    .filter((entry) => entry !== ours && entry.apiVersion === ours.apiVersion && entry.subresource !== 'status')
+    .flatMap(({ fieldsV1 }) => pathsOf(fieldsV1))
+    .filter((path) => valueAt(sent, path) !== undefined);
+  return takenOver.length > 0 && matches(sent, live, setOf([...pathsOf(ours.fieldsV1), ...takenOver]));
 }
 
 function matches(desired: unknown, live: unknown, owned: FieldSet): boolean {

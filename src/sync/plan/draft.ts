@@ -1,10 +1,9 @@
 import { kindOf } from '../../model/identity.ts';
 import { annotationOf, type LiveObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
-import type { SyncContext } from '../context.ts';
 import { about, type Target } from '../desired/targets.ts';
 import { withControllersKeys } from '../fields/atomic-maps.ts';
-import { planHandover } from '../fields/handover.ts';
+import { planHandover, type Terms } from '../fields/handover.ts';
 import { isProvablyUnchanged } from '../fields/unchanged.ts';
 import { hasStarted, isHook, replaces } from '../hooks.ts';
 import { isInventory } from '../inventory/apply-set.ts';
@@ -13,7 +12,7 @@ import { type Claim, claimOn, OWNER, type Owner, remarked, TRACKING_ID } from '.
 import type { Change } from './plan.ts';
 
 /** What to do about one object, as far as that can be told without asking the server. */
-export function draftChange(target: Target, live: LiveObject | undefined, owner: Owner): Change {
+export function draftChange(target: Target, live: LiveObject | undefined, owner: Owner, terms?: Terms): Change {
   const fresh: Change = {
     target,
     live,
@@ -36,14 +35,9 @@ export function draftChange(target: Target, live: LiveObject | undefined, owner:
   // An object that Argo CD marked for this app is the app's already, yet its fields are still to be taken over.
   const adopting = claim.by === 'nobody' || annotationOf(live, OWNER) === undefined;
   const body = withControllersKeys(isShared ? remarked(target.object, live) : target.object, live);
-  const handover = planHandover(body, live, adopting);
+  const handover = planHandover(body, live, adopting, terms);
   const change: Change = { ...fresh, body, handover, action: adopting && !isShared ? 'adopt' : 'update' };
   return !adopting && !handover?.strays.length && isProvablyUnchanged(body, live) ? unchanged(change) : change;
-}
-
-/** Drafts from the object as it stands now. */
-export async function redraft(target: Target, { client, owner, signal }: SyncContext): Promise<Change> {
-  return draftChange(target, await client.get(target.resource, target.object.metadata, { signal }), owner);
 }
 
 export function unchanged(change: Change): Change {

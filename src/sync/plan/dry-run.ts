@@ -1,19 +1,23 @@
-import { type ApiError, hasCode } from '../../kube/api-error.ts';
+import { ApiError, hasCode } from '../../kube/api-error.ts';
 import { isJsonObject, type JsonObject } from '../../model/json.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
 import type { Redactor } from '../../model/redactor.ts';
 import type { SyncContext } from '../context.ts';
-import { about } from '../desired/targets.ts';
-import { differences, hasSameContent } from '../diff.ts';
+import { about, type Target } from '../desired/targets.ts';
+import { type Difference, differences, hasSameContent } from '../diff.ts';
 import { estimate } from '../fields/estimate.ts';
+import { carried } from '../ignore/carry.ts';
+import { selectIn } from '../ignore/selection.ts';
 import { keepMarkOf } from '../keep-marks.ts';
-import { isFoundation, isVolume } from '../order.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
-import { draftChange, redraft, unchanged } from './draft.ts';
+import { unchanged } from './draft.ts';
 import type { Change } from './plan.ts';
 import { predict } from './predict.ts';
+import { isAlwaysRecreated, isRecreateAsked } from './recreation.ts';
 import { isAllocated, isImmutable, isRefusal, rejectionOf } from './rejections.ts';
+import { redraft, tailorChange } from './tailor.ts';
+import { unknownFieldsOf } from './unknown-fields.ts';
 
 export interface Checker {
   context: SyncContext;
@@ -26,14 +30,10 @@ const REREADS = 3;
 /** Asks the server what a change would do, with the verb that will be used. A refusal is an answer, not an error. */
 export async function dryRun(change: Change, checker: Checker, rereads = REREADS): Promise<Change> {
   const { target, live, action } = change;
-  const { context, redactor } = checker;
-  let predicted: LiveObject | undefined;
-  try {
-    predicted = await ask(change, context);
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return refused(change, await worseThan(error, change, context), checker);
-  }
+  const { context, policy } = checker;
+  const compared = { ...change, ...change.compared };
+  const predicted = await answerTo(compared, context);
+  if (predicted instanceof ApiError) return refused(change, predicted, checker);
   if (!live || !predicted) return { ...change, check: { state: 'passed' } };
 
   const hasMoved = predicted.metadata.resourceVersion !== live.metadata.resourceVersion;
@@ -42,15 +42,56 @@ export async function dryRun(change: Change, checker: Checker, rereads = REREADS
     const redrafted = await redraft(target, context);
     return redrafted.check.state === 'pending' ? dryRun(redrafted, checker, rereads - 1) : redrafted;
   }
+  const found = await driftOf(live, predicted, target, checker);
+  if (found.length === 0 && action !== 'adopt') {
+    context.verified?.add(target, live);
+    return unchanged(change);
+  }
+  const differing: Change = { ...change, differences: found, check: { state: 'passed' } };
+  if (action === 'update' && isAlwaysRecreated(change, policy)) return recreating(differing, live, checker);
+  const written = change.compared && (await answerTo(change, context));
+  return written instanceof ApiError ? refused({ ...change, compared: undefined }, written, checker) : differing;
+}
+
+/** With Validate=false the fields that the server does not know are dropped, as it would drop them from kubectl. */
+export async function forgiveUnknownFields(change: Change, checker: Checker): Promise<Change> {
+  const { target, live, check } = change;
+  const isForgivable = check.state === 'rejected' && check.why.reason === 'UnknownField';
+  if (!isForgivable || optionOf('Validate', target.object, target.rules.options) !== 'false') return change;
+  const before = target.unknownFields ?? [];
+  const more = (await unknownFieldsOf(change, checker.context)).filter((path) => !before.includes(path));
+  if (more.length === 0) return change;
+  const redrafted = await tailorChange({ ...target, unknownFields: [...before, ...more] }, live, checker.context);
+  if (redrafted.check.state !== 'pending') return redrafted;
+  const again = change.action === 'recreate' ? { ...redrafted, action: change.action } : redrafted;
+  // The server lists a hundred at most.
+  return forgiveUnknownFields(await dryRun(again, checker), checker);
+}
+
+/** Admission may set an ignored field anew with every write. */
+async function driftOf(
+  live: LiveObject,
+  predicted: LiveObject,
+  { rules }: Target,
+  { redactor }: Checker,
+): Promise<Difference[]> {
   const found = differences(live, predicted, redactor);
-  if (found.length > 0 || action === 'adopt') return { ...change, differences: found, check: { state: 'passed' } };
-  context.verified?.add(target, live);
-  return unchanged(change);
+  if (found.length === 0 || !rules.ignored) return found;
+  return differences(live, carried(...(await selectIn(predicted, live, rules.ignored)), 'live'), redactor);
+}
+
+async function answerTo(change: Change, context: SyncContext): Promise<LiveObject | ApiError | undefined> {
+  try {
+    return await ask(change, context);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return worseThan(error, change, context);
+  }
 }
 
 /** Shows a change that the server has not vouched for. */
 export function estimated(change: Change, redactor: Redactor): Change {
-  const { live, body, handover, action } = change;
+  const { live, body, handover, action } = { ...change, ...change.compared };
   if (!live || action === 'recreate') return change;
   return { ...change, differences: differences(live, estimate(body, live, handover), redactor) };
 }
@@ -93,17 +134,12 @@ function withoutAllocations(service: KubeObject): KubeObject {
   return { ...service, spec };
 }
 
-function isRecreateAsked({ target: { object }, action }: Change, { recreate, options }: Policy): boolean {
-  if (action === 'recreate' || isFoundation(object)) return false;
-  if (isVolume(object)) return optionOf('Force', object, []) === 'true';
-  return (optionOf('Force', object, options) ?? String(recreate)) === 'true';
-}
-
 async function recreating(change: Change, live: LiveObject, checker: Checker): Promise<Change> {
   const mark = keepMarkOf(live, 'Delete', []);
   if (mark === undefined) {
-    const { body } = draftChange(change.target, undefined, checker.context.owner);
-    return dryRun({ ...change, body, handover: undefined, action: 'recreate' }, checker);
+    const { target } = change;
+    const { body } = target.rules.ignored ? change : await tailorChange(target, undefined, checker.context);
+    return dryRun({ ...change, body, handover: undefined, compared: undefined, action: 'recreate' }, checker);
   }
   const why = about(change.target, {
     reason: 'ImmutableField',

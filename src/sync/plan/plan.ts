@@ -34,6 +34,8 @@ export interface Change {
   /** What is sent. It may hold secrets: show `differences`, or pass it through the plan's redactor. */
   body: KubeObject;
   handover?: Handover;
+  /** Tells whether to write at all, where a write would also reset fields that are no drift. */
+  compared?: Pick<Change, 'body' | 'handover'>;
   /** Already redacted. Empty for a create. */
   differences: Difference[];
 }

@@ -21,12 +21,13 @@ import { inParallel } from '../parallel.ts';
 import type { Policy } from '../policy.ts';
 import { optionOf } from '../sync-options.ts';
 import { cascades, contentsOf, countDescendants } from './cascade.ts';
-import { draftChange, unchanged } from './draft.ts';
-import { type Checker, dryRun, estimated } from './dry-run.ts';
+import { kindsRedefinedBy } from './cures.ts';
+import { type Checker, dryRun, estimated, forgiveUnknownFields } from './dry-run.ts';
 import { vetoOf } from './guards.ts';
 import { type Change, type Found, isRejected, type Plan } from './plan.ts';
 import { planRemovals, type Snapshot, unwantedAmong } from './removals.ts';
 import { survey } from './survey.ts';
+import { tailorChange } from './tailor.ts';
 
 /** One whole render. */
 export interface Desired {
@@ -61,10 +62,11 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
   // An app must be deletable even when the cluster no longer has the kinds that it renders.
   const manifests = desired.manifests.filter(({ object }) => isPrune || hookPhasesOf(object)?.some(isDeletePhase));
   const apis = await apisFor(manifests, context);
-  const prepared = prepareTargets(manifests, { apis, owner, namespace, hookSuffix });
+  const prepared = prepareTargets(manifests, { apis, owner, policy, namespace, hookSuffix });
   const wanted = prepared.filter(({ phase }) => isDeletePhase(phase) !== isPrune);
   throwIfAny(wanted.flatMap((target) => refusalsOf(target, policy)));
   context.verified?.retain(wanted);
+  await tryExpressions(wanted);
 
   const found = await survey(wanted, apis, context);
   const { targets, warnings: doubts } = await withGeneratedKept(wanted, found, context);
@@ -76,7 +78,7 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
     .learnGiven(desired.secrets ?? [])
     .learn(targets.map(({ object }) => object))
     .learn(known.found.map(({ live }) => live));
-  const drafts = draftAll(targets, found, context);
+  const drafts = await draftAll(targets, found, context);
   const createNamespace = isPrune ? await namespaceToCreate(drafts, namespace, policy, context) : undefined;
   assertMayCreate(createNamespace, policy);
   const [changes, cascade] = await Promise.all([
@@ -142,22 +144,31 @@ async function withGeneratedKept(
   });
 }
 
-function draftAll(targets: readonly Target[], found: ReadonlyMap<ObjectId, Found>, context: SyncContext): Change[] {
-  const { owner, verified } = context;
+async function tryExpressions(targets: readonly Target[]): Promise<void> {
+  const samples = new Map(
+    targets.flatMap(
+      ({ object, rules }) => rules.ignored?.jqPathExpressions.map((each) => [each, object] as const) ?? [],
+    ),
+  );
+  for (const [expression, object] of samples) await expression.assertWorks(object);
+}
+
+function draftAll(
+  targets: readonly Target[],
+  found: ReadonlyMap<ObjectId, Found>,
+  context: SyncContext,
+): Promise<Change[]> {
   // The app's own Namespace is being deleted, and will be made again. What is still in it will be gone by then.
   const doomed = new Set(
     targets
       .filter(({ id, object }) => kindOf(object) === NAMESPACE && found.get(id)?.live.metadata.deletionTimestamp)
       .map(({ object }) => object.metadata.name),
   );
-  return targets.map((target): Change => {
+  return inParallel(targets, async (target) => {
     const live = doomed.has(target.object.metadata.namespace ?? '') ? undefined : found.get(target.id)?.live;
-    const change = draftChange(target, live, owner);
-    if (isRejected(change)) return change;
+    const change = await tailorChange(target, live, context);
     // A hook is drafted again when its turn comes, since an earlier phase may have replaced it by then.
-    if (target.hook) return draftChange(target, undefined, owner);
-    const isVerified = change.action === 'update' && live && verified?.has(target, live);
-    return isVerified ? unchanged(change) : change;
+    return target.hook && !isRejected(change) ? tailorChange(target, undefined, context) : change;
   });
 }
 
@@ -182,7 +193,7 @@ async function namespaceToCreate(
 }
 
 /** Dry-runs every change but those whose namespace or kind is still to come. */
-function checkAll(
+async function checkAll(
   drafts: readonly Change[],
   { apis, createNamespace }: { apis: Apis; createNamespace: string | undefined },
   checker: Checker,
@@ -191,12 +202,17 @@ function checkAll(
     ({ target, action }) => kindOf(target.object) === NAMESPACE && action.endsWith('create'),
   );
   const missing = new Set([createNamespace ?? [], coming.map(({ target }) => target.object.metadata.name)].flat());
-  return inParallel(drafts, async (change) => {
+  const checked = await inParallel(drafts, async (change) => {
     const { resource, object, hook } = change.target;
     if (change.check.state !== 'pending' || hook) return change;
     const canCheck = apis.find(resource, resource.version) && !missing.has(object.metadata.namespace ?? '');
     return canCheck ? dryRun(change, checker) : estimated(change, checker.redactor);
   });
+  // The app's new CRD may know the field.
+  const redefined = kindsRedefinedBy(checked);
+  return inParallel(checked, async (change) =>
+    redefined.has(kindOf(change.target.object)) ? change : forgiveUnknownFields(change, checker),
+  );
 }
 
 async function readCascade(known: Known, context: SyncContext): Promise<Cascade> {

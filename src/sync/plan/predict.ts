@@ -3,6 +3,7 @@ import { hasCode } from '../../kube/api-error.ts';
 import { dig, isJsonObject } from '../../model/json.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
 import type { SyncContext } from '../context.ts';
+import { writable } from '../diff.ts';
 import { estimate } from '../fields/estimate.ts';
 import { without } from '../fields/field-set.ts';
 import type { Change } from './plan.ts';
@@ -28,11 +29,6 @@ export async function predict(change: Change, { client, signal }: SyncContext): 
   }
   const patch = mergePatch(writable(live), writable(wanted));
   return client.patch(target.resource, live.metadata, { type: 'merge', body: patch, dryRun: true, signal });
-}
-
-function writable({ status: _status, metadata, ...content }: KubeObject): unknown {
-  const { labels, annotations, finalizers, ownerReferences } = metadata;
-  return { ...content, metadata: { labels, annotations, finalizers, ownerReferences } };
 }
 
 function mergePatch(from: unknown, to: unknown): unknown {

@@ -1,20 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ObjectId } from '../../model/identity.ts';
-import type { KubeObject, LiveObject } from '../../model/object.ts';
+import type { LiveObject } from '../../model/object.ts';
 import type { Target } from '../desired/targets.ts';
 import { hasSameContent } from '../diff.ts';
 
+/** A field that the server does not know today may come with a newer CRD. */
+const UNKNOWN_FIELDS_MS = 180_000;
+
+interface Pair extends Pick<Target, 'object' | 'rules'> {
+  live: LiveObject;
+  until: number;
+}
+
 /** Pairs of desired and live state that a dry run found equal. While neither changes, asking again is pointless. */
 export class Verified {
-  readonly #pairs = new Map<ObjectId, { desired: KubeObject; live: LiveObject }>();
+  readonly #pairs = new Map<ObjectId, Pair>();
 
-  has({ id, object }: Target, live: LiveObject): boolean {
+  has({ id, object, rules }: Target, live: LiveObject): boolean {
     const pair = this.#pairs.get(id);
-    return pair !== undefined && hasSameContent(pair.live, live) && isDeepStrictEqual(pair.desired, object);
+    if (!pair || Date.now() > pair.until) return false;
+    return hasSameContent(pair.live, live) && isDeepStrictEqual([pair.object, pair.rules], [object, rules]);
   }
 
-  add({ id, object }: Target, live: LiveObject): void {
-    this.#pairs.set(id, { desired: object, live });
+  add({ id, object, rules, unknownFields }: Target, live: LiveObject): void {
+    this.#pairs.set(id, { object, rules, live, until: unknownFields ? Date.now() + UNKNOWN_FIELDS_MS : Infinity });
   }
 
   retain(targets: readonly Target[]): void {
