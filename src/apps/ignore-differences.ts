@@ -6,7 +6,7 @@ import { dig, stringifyJson } from '../model/json.ts';
 import { type Explanation, Problem, throwIfAny } from '../model/problem.ts';
 import type { IgnoredFields } from '../sync/ignore/selection.ts';
 import { type Entries, oncePerVersion, readSetting } from './argocd-cm.ts';
-import { matchesGlob } from './globs.ts';
+import { matchesGlob } from '../model/globs.ts';
 
 const SINGLE_KEY = 'resource.customizations';
 const SPLIT_KEY = 'resource.customizations.ignoreDifferences.';

@@ -20,7 +20,7 @@ export function isProvablyUnchanged(desired: KubeObject, live: LiveObject): bool
   const takenOver = (live.metadata.managedFields ?? [])
     .filter((entry) => entry !== ours && entry.apiVersion === ours.apiVersion && entry.subresource !== 'status')
     .flatMap(({ fieldsV1 }) => pathsOf(fieldsV1))
-    .filter((path) => valueAt(sent, path) !== undefined);
+    .filter((path) => valueAt(sent, path) !== undefined && valueAt(live, path) !== undefined);
   return takenOver.length > 0 && matches(sent, live, setOf([...pathsOf(ours.fieldsV1), ...takenOver]));
 }
 
