@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { type Explanation, Problem } from '../model/problem.ts';
-import type { KustomizeBuild } from '../render/renderer.ts';
+import type { KustomizeBuild, Rendered } from '../render/renderer.ts';
 
 /** What the operator decides about every app's render. */
 export interface RenderSettings {
@@ -51,6 +51,19 @@ export function kustomizeBuildFor(
     message: `${option} in ${key} of the ConfigMap argocd-cm is not supported and has no effect.`,
   }));
   return { build, warnings };
+}
+
+/** With `helm.enable` or `kustomize.enable` off, Argo CD reads the tool's folder as plain manifests. */
+export function disabledToolWarnings({ entries }: RenderSettings, tool: Rendered['tool']): Explanation[] {
+  const key = `${tool.toLowerCase()}.enable`;
+  if (!/^(0|f|false)$/i.test(entries[key] ?? '')) return [];
+  return [
+    {
+      reason: 'Unsupported',
+      message: `${key} in the ConfigMap argocd-cm is not supported, so ${tool} still renders this app.`,
+      fix: 'To read its files as plain manifests, give its source a directory block that sets an option.',
+    },
+  ];
 }
 
 export function assertAllowsValuesFile({ entries }: RenderSettings, written: string): void {

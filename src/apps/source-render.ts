@@ -12,7 +12,7 @@ import { type BuildVariables, buildVariables, withVariables } from './build-vari
 import { withoutEmptyBlocks, withOverrides } from './overrides.ts';
 import { permitsRepository } from './project-rules.ts';
 import type { Pinned, Reader } from './reader.ts';
-import { assertAllowsValuesFile, kustomizeBuildFor, repositoryUrl } from './render-settings.ts';
+import { assertAllowsValuesFile, disabledToolWarnings, kustomizeBuildFor, repositoryUrl } from './render-settings.ts';
 import { invalid, refsUsedBy } from './several-sources.ts';
 import { type ClusterValues, withValues } from './values-from.ts';
 
@@ -55,8 +55,11 @@ async function renderCheckout(root: string, now: Situation): Promise<SourceRende
   const request: RenderRequest = { ...place, helm, kustomize, directory };
 
   const tool = await detectTool(request);
-  const probes: Probe[] = [(later) => used.map((variable) => variablesOf(later).get(variable))];
-  const warnings: Explanation[] = [];
+  const probes: Probe[] = [
+    (later) => used.map((variable) => variablesOf(later).get(variable)),
+    (later) => disabledToolWarnings(later.request.settings, tool),
+  ];
+  const warnings = disabledToolWarnings(settings, tool);
   if (tool === 'Helm') {
     const files = [...(helm?.valueFiles ?? []), ...(helm?.fileParameters ?? []).map((each) => each.path ?? '')];
     const checkFiles: Probe = (later) => files.forEach((file) => assertAllowsValuesFile(later.request.settings, file));
