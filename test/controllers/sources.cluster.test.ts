@@ -1,15 +1,27 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { type EventEmitter, once } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { afterAll, beforeAll, describe, expect, it, type TestContext } from 'vitest';
 import { CONFIG_MAPS, SECRETS } from '../../src/kube/resource.ts';
 import { APP_PROJECTS } from '../../src/model/argo/resources.ts';
+import { createAuthority, issueForServer, issueForUser } from '../../src/sandbox/certificates.ts';
+import { startProxy } from '../kube/proxies.ts';
+import { chart } from '../render/workspace.ts';
 import { admin } from '../support/cluster.ts';
 import { type AppOptions, createApp, eventually, serve, type Serving, yaml } from '../support/controller.ts';
 import { serveRepository } from '../support/git-server.ts';
 import { addSubmodule, makeRepository } from '../support/git.ts';
 import { serveCharts, tgzOf } from '../support/helm-server.ts';
-import { AUTHORITIES, SERVER_TLS } from '../support/http-server.ts';
+import {
+  AUTHORITIES,
+  AUTHORITY,
+  basic,
+  SERVER_TLS,
+  serveHttp,
+  type Tls,
+  WITH_CLIENT_CERTIFICATES,
+} from '../support/http-server.ts';
 import { NO_REGISTRY, REGISTRY_LOGIN, serveRegistry, TAR_GZIP } from '../support/registry-server.ts';
 import { NO_SSHD, serveSsh } from '../support/ssh-server.ts';
 
@@ -56,9 +68,10 @@ async function expectFault(app: App, message: RegExp) {
 async function gitOverTls(
   { onTestFinished }: TestContext,
   files = { 'map.yaml': mapOf('one') } as Record<string, string>,
+  tls: Tls = SERVER_TLS,
 ) {
   const origin = await makeRepository(files);
-  const server = Object.assign(await serveRepository(origin, SERVER_TLS), { login: 'me:hunter2' });
+  const server = Object.assign(await serveRepository(origin, tls), { login: 'me:hunter2' });
   onTestFinished(() => server.close().then(() => origin.remove()));
   return { origin, server, head: await origin.git('rev-parse', 'HEAD') };
 }
@@ -186,6 +199,77 @@ describe.concurrent('davit serve', () => {
     await expectDeployed(artifact, 'two', await publish('two'));
   });
 
+  it('shows a client certificate, and with forceHttpBasicAuth sends the password unasked', async (context) => {
+    const { server, head } = await gitOverTls(context, undefined, WITH_CLIENT_CERTIFICATES);
+    const shown = new Set<string | undefined>();
+    server.intercept = ({ headers }) => shown.add(headers.authorization);
+    const { cert, key } = await issueForUser(AUTHORITY, 'davit', []);
+    const fields = { tlsClientCertData: cert, tlsClientCertKey: key, forceHttpBasicAuth: 'true' };
+    await putSecret('mutual', 'repository', { url: server.url, ...LOGIN, ...fields });
+    await expectDeployed(await appOf({ repoURL: server.url }), 'one', head);
+    expect([...shown]).toEqual([basic('me:hunter2')]);
+  });
+
+  it('takes an unknown authority only with insecure', async (context) => {
+    const { server, head } = await gitOverTls(context, undefined, await issueForServer(await createAuthority()));
+    const edit = await putSecret('unverified', 'repository', { url: server.url, ...LOGIN });
+    const app = await appOf({ repoURL: server.url });
+    await expectFault(app, /argocd-tls-certs-cm/);
+    await edit({ insecure: 'true' });
+    await expectDeployed(app, 'one', head);
+  });
+
+  it('takes an unknown host key with insecureIgnoreHostKey', async (context) => {
+    context.skip(NO_SSHD !== undefined, NO_SSHD);
+    const [{ origin, head }, server] = await Promise.all([gitOverTls(context), serveSsh()]);
+    context.onTestFinished(() => server.close());
+    const url = server.urlOf(origin);
+    await putSecret('any-host', 'repository', { url, sshPrivateKey: server.key, insecureIgnoreHostKey: 'true' });
+    await expectDeployed(await appOf({ repoURL: url }), 'one', head);
+  });
+
+  it("signs in as a GitHub App, with GitHub's API simulated", async (context) => {
+    const { server, head } = await gitOverTls(context);
+    server.login = 'x-access-token:minted';
+    const api = await serveHttp(({ url }, response) => {
+      if (url !== '/app/installations/42/access_tokens') return response.writeHead(404).end();
+      return response.writeHead(201).end(JSON.stringify({ token: 'minted', expires_at: new Date(Date.now() + 36e5) }));
+    }, SERVER_TLS);
+    context.onTestFinished(api.close);
+    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+    await putSecret('github-app', 'repository', {
+      url: server.url,
+      githubAppID: '7',
+      githubAppInstallationID: '42',
+      githubAppPrivateKey: privateKey.export({ type: 'pkcs1', format: 'pem' }),
+      githubAppEnterpriseBaseUrl: api.origin,
+    });
+    await expectDeployed(await appOf({ repoURL: server.url }), 'one', head);
+  });
+
+  it("sends a Helm repository's password to another host only with passCredentials", async (context) => {
+    const [index, files] = await Promise.all([chartsOverTls(context), chartsOverTls(context)]);
+    index.login = files.login = 'me:hunter2';
+    await files.publish('web', '2.0.0');
+    await index.publish('web', '2.0.0', { urls: [`${files.url}/web-2.0.0.tgz`], digest: undefined });
+    await putSecret('index', 'repository', { url: index.url, ...LOGIN });
+    const app = await appOf({ repoURL: index.url, path: undefined, chart: 'web', targetRevision: '2.0.0' });
+    await expectFault(app, /helm\.passCredentials/);
+    await app.patch({ spec: { source: { helm: { passCredentials: true } } } });
+    await expectDeployed(app, '2.0.0', '2.0.0');
+  });
+
+  it("fetches a chart's dependency from a registry, without TLS for insecureOCIForceHttp", async (context) => {
+    context.skip(NO_REGISTRY !== undefined, NO_REGISTRY);
+    const registry = await serveRegistry('plain');
+    context.onTestFinished(() => registry.close());
+    await registry.pushChart('charts/db', '1.0.0');
+    await putSecret('plain', 'repository', { url: `${registry.host}/charts`, insecureOCIForceHttp: 'true' });
+    const dependencies = `dependencies: [{name: db, version: ^1.0.0, repository: "oci://${registry.host}/charts"}]`;
+    const app = await createApp(controller, { files: { 'Chart.yaml': chart('web', dependencies) } });
+    await expectDeployed(app, '1.0.0', await app.repository.git('rev-parse', 'HEAD'));
+  });
+
   it('names a field of a Secret that it does not implement', async (context) => {
     const { server, head } = await gitOverTls(context);
     const edit = await putSecret('lfs', 'repository', { url: server.url, ...LOGIN, enableLfs: 'true', depth: '1' });
@@ -195,6 +279,18 @@ describe.concurrent('davit serve', () => {
     await edit({ enableLfs: 'false' });
     await expectDeployed(app, 'one', head);
   });
+});
+
+// Not concurrent, since the proxy closes with whichever test is current.
+it('davit serve goes through the proxy of a Secret, but not to a host in noProxy', async (context) => {
+  const server = await chartsOverTls(context);
+  const proxy = await startProxy('http', { port: server.port, tls: SERVER_TLS });
+  const edit = await putSecret('proxied', 'repository', { url: server.url, proxy: proxy.url, noProxy: '127.0.0.1' });
+  const app = await appOf({ repoURL: server.url, path: undefined, chart: 'web', targetRevision: '*' });
+  await expectDeployed(app, '1.0.0', '1.0.0');
+  expect(proxy.targets).toEqual([]);
+  await edit({ noProxy: '' });
+  await eventually(() => expect(proxy.targets).toContain(`127.0.0.1:${server.port}`));
 });
 
 /** The first block of a tar file, with none of the content that it announces. */
