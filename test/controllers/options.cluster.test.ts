@@ -268,17 +268,21 @@ describe.concurrent('davit serve', () => {
     expect(await mapIn(app, 'a')).toBeUndefined();
   });
 
-  it("honours a project's clusterResourceBlacklist, and a window's clusters", async () => {
+  it("honours a project's clusterResourceBlacklist and denials, and a window's clusters and timeZone", async () => {
     const kinds = {
       clusterResourceWhitelist: [{ group: '*', kind: '*' }],
       clusterResourceBlacklist: [{ group: '', kind: 'Namespace' }],
     };
-    const window = { kind: 'deny', schedule: '* * * * *', duration: '1h', clusters: ['in-cluster'] };
-    const [denied, held] = await Promise.all([
+    // Tokyo is always nine hours ahead, so in UTC this window would not be active.
+    const time = { schedule: `0 ${(new Date().getUTCHours() + 9) % 24} * * *`, duration: '2h', timeZone: 'Asia/Tokyo' };
+    const window = { kind: 'deny', clusters: ['in-cluster'], ...time };
+    const [denied, held, barred] = await Promise.all([
       appUnder(kinds, { 'a.yaml': yaml(namespaceNamed(unique('denied'))) }),
       appUnder({ syncWindows: [window] }, ONE),
+      appUnder({ sourceRepos: ['*', '!file://**'] }, ONE),
     ]);
     await denied.expectCondition('InvalidSpecError', /does not permit the kind Namespace/);
     await held.expectCondition('SyncHeldWarning', /window/);
+    await barred.expectCondition('InvalidSpecError', /does not permit the repository/);
   });
 });
