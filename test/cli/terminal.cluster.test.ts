@@ -65,7 +65,10 @@ describe.runIf(hasScript)("on a terminal (needs util-linux's script)", () => {
     await app.want([configMap('a'), configMap('late')]);
     await app.run('apply', 'shop', '--yes');
     await terminal.answer('Destroy shop on davit-sandbox?', 'y\n');
-    expect(await terminal.ended).toMatchObject({ exitCode: 2, stdout: expect.stringContaining('late joined the app') });
-    expect(await app.configMaps()).toEqual(['davit-shop', 'late']);
+    expect(await terminal.ended).toMatchObject({
+      exitCode: 2,
+      stdout: expect.stringContaining('Another run changed the inventory'),
+    });
+    expect(await app.configMaps()).toEqual(['a', 'davit-shop', 'late']);
   });
 });

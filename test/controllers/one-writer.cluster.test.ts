@@ -39,6 +39,10 @@ describe.concurrent('davit serve', () => {
     await app.expectLive();
     expect(await standbyAudit.writes()).toEqual([]);
 
+    // The sync's Event is its last write. One that is frozen on its way out is not the Lease's to stop.
+    await eventually(async () =>
+      expect(await jsonPath(leader, 'events', '.items[*].reason')).toContain('OperationCompleted'),
+    );
     process.kill(leader.pid, 'SIGSTOP');
     // The events of this drift wait in the frozen process, which will want to repair it.
     await kubectl('-n', app.namespace, 'delete', 'cm/a');

@@ -34,7 +34,7 @@ const mapOf = (version: string) =>
 let controller: Serving;
 
 beforeAll(async () => {
-  controller = await serve({ args: ['--poll', '1s'] });
+  controller = await serve({ args: ['--poll', '2s'] });
   await putConfigMap('argocd-tls-certs-cm', AUTHORITIES);
 });
 afterAll(() => controller.stop());

@@ -78,7 +78,10 @@ json: {{ dict "a" (randBytes 32) "b" "fixed" "c" (randBytes 32) | toJson | quote
         '{day: {{ now | date "2006-01-02" | quote }}, at: {{ now | quote }}, epoch: {{ now | unixEpoch }}, port: {{ randInt 1 1000000000 }}}',
       );
     const { objects } = await sync(template);
-    const yesterday = { ...objects, times: { ...objects.times, spec: { ...objects.times.spec, day: '2001-02-03' } } };
+    const yesterday = {
+      ...objects,
+      times: { ...objects.times, spec: { ...objects.times.spec, day: '2001-02-03', port: 7 } },
+    };
     const again = await sync(template, yesterday);
     expect(again.objects).toEqual(yesterday);
     expect(again.warnings).toEqual([

@@ -40,6 +40,8 @@ export interface ServeOptions {
 }
 
 const running: ChildProcess[] = [];
+/** The controllers that are told of each commit. Polling dozens of repositories often enough would take a whole core. */
+const webhooks = new Set<string>();
 
 export async function serve(options: ServeOptions = {}): Promise<Serving> {
   const { namespace = await freshNamespace('gitops'), args = [], groups = ['system:masters'] } = options;
@@ -54,7 +56,7 @@ export async function serve(options: ServeOptions = {}): Promise<Serving> {
     '--listen',
     '127.0.0.1:0',
     '--poll',
-    '300ms',
+    '3s',
     '--allow-file-repos',
   ];
   const child = spawn(process.execPath, [builtEntry('davit'), 'serve', ...flags, ...args], {
@@ -74,6 +76,8 @@ export async function serve(options: ServeOptions = {}): Promise<Serving> {
     });
     void exited.then(() => reject(new Error(`davit serve ended:\n${lines.join('\n')}`)));
   });
+  if (!args.includes('--poll')) webhooks.add(`${url}/api/webhook`);
+  void exited.then(() => webhooks.delete(`${url}/api/webhook`));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => {
     child.kill(signal);
     return exited;
@@ -107,10 +111,24 @@ afterAll(async () => {
   await Promise.all(repositories.splice(0).map((repository) => repository.remove()));
 });
 
+function withWebhooks(repository: TestRepository): TestRepository {
+  const body = JSON.stringify({ repository: { clone_url: repository.url } });
+  const push = { method: 'POST', headers: { 'x-github-event': 'push' }, body };
+  return {
+    ...repository,
+    async commit(changes, message) {
+      const id = await repository.commit(changes, message);
+      // A controller that is frozen or stopping misses it, and has its poll.
+      for (const webhook of webhooks) fetch(webhook, push).catch(() => {});
+      return id;
+    },
+  };
+}
+
 /** An Application with automated prune and self-heal, its own repository and its own destination namespace. */
 export async function createApp(controller: Pick<Serving, 'namespace'>, options: AppOptions) {
   const namespace = options.namespace ?? (await freshNamespace('app'));
-  const repository = options.repository ?? (await makeRepository(options.files));
+  const repository = options.repository ?? withWebhooks(await makeRepository(options.files));
   if (!options.repository) repositories.push(repository);
   const metadata = { namespace: controller.namespace, name: namespace, ...options.metadata };
   const spec = {

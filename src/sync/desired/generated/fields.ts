@@ -39,7 +39,7 @@ const TEXTS: Codec = {
   read: (value) => (isTexts(value) ? value.join('\0') : undefined),
   write: (text) => text.split('\0'),
 };
-const NUMBER: Codec = {
+export const NUMBER: Codec = {
   read: (value) => (typeof value === 'number' ? stringifyJson(value) : undefined),
   write: parseJson,
 };

@@ -5,7 +5,7 @@ import { normalize } from '../normalize.ts';
 import { about, type Target } from '../targets.ts';
 import { certificatesToRenew } from './certificates.ts';
 import { checksumFor, isChecksum } from './checksums.ts';
-import { describePath, type Field, generatedFields, textIn, withText } from './fields.ts';
+import { describePath, type Field, generatedFields, NUMBER, textIn, withText } from './fields.ts';
 import { BCRYPT, type Part, partsOf } from './parts.ts';
 import { fitted, recognize } from './recognize.ts';
 
@@ -127,7 +127,12 @@ function valuesToKeep(uses: readonly Use[]): Map<Part, string> {
 
 /** Where keeping a value may hold back a change from Git. */
 function doubtsAbout({ holder, field, part, live = part.fresh }: Use): Explanation[] {
-  const isResized = part.hasFixedLength && live.length !== part.fresh.length && !live.startsWith('-----BEGIN');
+  // A number has as many digits as chance gives it.
+  const isResized =
+    part.hasFixedLength &&
+    field.codec !== NUMBER &&
+    live.length !== part.fresh.length &&
+    !live.startsWith('-----BEGIN');
   if (!isResized && !BCRYPT.test(part.fresh)) return [];
   const doubt = isResized
     ? 'though the chart now makes one of another length'
