@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { hasCode } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
-import { NAMESPACES } from '../kube/resource.ts';
+import { CONFIG_MAPS, NAMESPACES } from '../kube/resource.ts';
 import { APP_PROJECTS, APPLICATIONS } from '../model/argo/resources.ts';
+import { dig } from '../model/json.ts';
 import { Problem } from '../model/problem.ts';
 import { ApplicationController, type Job } from './application/controller.ts';
 import { shadow, type ShadowReport } from './application/migration/shadow.ts';
@@ -84,7 +85,8 @@ export class Manager {
   async #control(client: KubeClient, job: Job, signal: AbortSignal): Promise<void> {
     setMaxListeners(0, signal);
     try {
-      const shared = { settings: this.#settings, log: this.#log, metrics: this.metrics, signal };
+      const settings = await withArgoCdParameters(this.#settings, client, signal);
+      const shared = { settings, log: this.#log, metrics: this.metrics, signal };
       this.#controller = new ApplicationController(client, shared, job);
       await this.#controller.run();
     } finally {
@@ -92,6 +94,19 @@ export class Manager {
       client.close();
     }
   }
+}
+
+/** A flag wins. Without it, the apps that Argo CD served in other namespaces would be passed over in silence. */
+async function withArgoCdParameters(settings: Settings, client: KubeClient, signal: AbortSignal): Promise<Settings> {
+  if (settings.applicationNamespaces.length > 0) return settings;
+  const parameters = await client.get(
+    CONFIG_MAPS,
+    { namespace: settings.namespace, name: 'argocd-cmd-params-cm' },
+    { signal },
+  );
+  const listed = dig(parameters, 'data', 'application.namespaces');
+  const globs = typeof listed === 'string' ? listed.split(',').map((glob) => glob.trim()) : [];
+  return { ...settings, applicationNamespaces: globs.filter(Boolean) };
 }
 
 function refuseWrite(): never {

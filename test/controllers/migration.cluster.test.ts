@@ -111,7 +111,11 @@ describe.concurrent.each(['annotation', 'label'] as const)('what Argo CD tracked
 
   it('is pruned if Argo CD listed it, and a bystander with the same label is not', async () => {
     const namespace = await freshNamespace('gitops');
-    const app = await leftByArgoCd(namespace, { by, objects: [configMap('settings')], stale: [configMap('stale')] });
+    const app = await leftByArgoCd(namespace, {
+      by,
+      objects: [configMap('settings')],
+      stale: [withMetadata(configMap('stale'), { finalizers: ['argocd.argoproj.io/hook-finalizer'] })],
+    });
     const bystander = withMetadata(configMap('bystander'), {
       namespace: app.namespace,
       labels: { [INSTANCE]: app.name },
@@ -125,6 +129,20 @@ describe.concurrent.each(['annotation', 'label'] as const)('what Argo CD tracked
 });
 
 describe.concurrent('migration', () => {
+  it('serves the namespaces that argocd-cmd-params-cm names', async () => {
+    const [namespace, tenant] = [await freshNamespace('gitops'), await freshNamespace('tenant')];
+    await kubectlWithInput(
+      within(namespace, configMap('argocd-cmd-params-cm', { 'application.namespaces': `other, ${tenant}` })),
+      'create',
+      '-f',
+      '-',
+    );
+    const controller = await serve({ namespace });
+    const app = await createApp({ namespace: tenant }, { files: { 'a.yaml': yaml(configMap('a')) } });
+    await app.expectCondition('InvalidSpecError', /sourceNamespaces/);
+    await controller.stop();
+  });
+
   it.each([[[]], [['--server-side', '--force-conflicts']]])(
     'can be undone: applies with %j remove fields again',
     async (flags) => {

@@ -1,6 +1,7 @@
 import { hasCode } from '../../../kube/api-error.ts';
 import { refOf } from '../../../model/identity.ts';
 import type { LiveObject } from '../../../model/object.ts';
+import { CONFLICT_ATTEMPTS } from '../../../sync/execute/delete.ts';
 import { scopeOf } from '../../../sync/inventory/inventory.ts';
 import { marked, OWNER } from '../../../sync/ownership.ts';
 import { inParallel } from '../../../sync/parallel.ts';
@@ -10,7 +11,8 @@ import { CONTROLLER } from '../../settings.ts';
 import type { Workspace } from '../workspace.ts';
 import { argoCdSign } from './tracking.ts';
 
-const CONFLICT_ATTEMPTS = 10;
+/** Only Argo CD's controller removes it, so a hook that was running at the handover could never be deleted. */
+const HOOK_FINALIZER = 'argocd.argoproj.io/hook-finalizer';
 
 /**
  * Runs once for each app. Argo CD's `status.resources` is the only proof that a labelled object is the app's, and
@@ -57,7 +59,8 @@ async function mark({ resource, live: listed }: Found, workspace: Workspace): Pr
   let live: LiveObject | undefined = listed;
   for (let attempt = 1; live && signOf(live, workspace); attempt++) {
     const { labels, annotations, resourceVersion } = asInherited(live, workspace).metadata;
-    const body = { metadata: { labels, annotations, resourceVersion } };
+    const finalizers = live.metadata.finalizers?.filter((finalizer) => finalizer !== HOOK_FINALIZER);
+    const body = { metadata: { labels, annotations, finalizers, resourceVersion } };
     try {
       const written = await client.patch(resource, listed.metadata, {
         type: 'merge',
