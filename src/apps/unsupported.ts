@@ -6,7 +6,7 @@ import { optionWarnings } from '../sync/sync-options.ts';
 import { hasSeveralSources, sourcesOf } from './sources-of.ts';
 
 /** Syncing without these would deploy something other than what was asked for. */
-const UNSUPPORTED_FIELDS = ['spec.sourceHydrator', 'spec.syncPolicy.managedNamespaceMetadata'];
+const UNSUPPORTED_FIELDS = ['spec.sourceHydrator'];
 
 function isSet(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(isSet) : Boolean(value);
@@ -58,8 +58,10 @@ function refuse(fields: readonly string[]): void {
 }
 
 export function warningsAbout({ spec }: Application): Explanation[] {
-  return optionWarnings(spec.syncPolicy?.syncOptions ?? [], 'app').map((message) => ({
-    reason: 'Unsupported',
-    message,
-  }));
+  const { syncOptions = [], managedNamespaceMetadata } = spec.syncPolicy ?? {};
+  const isIdle = isSet(managedNamespaceMetadata) && !syncOptions.includes('CreateNamespace=true');
+  return [
+    ...optionWarnings(syncOptions, 'app'),
+    ...(isIdle ? ['managedNamespaceMetadata has no effect without the sync option CreateNamespace=true.'] : []),
+  ].map((message) => ({ reason: 'Unsupported', message }));
 }

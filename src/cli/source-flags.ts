@@ -18,9 +18,14 @@ export interface SourceFlags {
 
 /** The path to render and how to render it, the same for every command that takes one. */
 export function addSourceFlags(command: Command): Command {
-  return command
+  command
     .argument('<path>', `a folder of manifests, a Helm chart, a kustomization, a file, or ${STDIN} for stdin`, notEmpty)
-    .option('--name <app>', "the app's name (default: made from the path)", notEmpty)
+    .option('--name <app>', "the app's name (default: made from the path)", notEmpty);
+  return addRenderFlags(command);
+}
+
+export function addRenderFlags(command: Command): Command {
+  return command
     .optionsGroup('Folders of manifests:')
     .option('-R, --recursive', 'read subfolders too')
     .option('--include <glob>', 'read only the files that match', notEmpty)

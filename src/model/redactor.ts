@@ -4,7 +4,9 @@ import type { KubeObject } from './object.ts';
 
 export const HIDDEN = '(hidden)';
 
-const SECRET_FIELDS = new Set(['data', 'stringData']);
+/** All else in a Secret is hidden, so that a value under a misspelt key such as `stringdata` is too. */
+const PUBLIC_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
+const MISPLACED_DATA = /data$/i;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const DIGEST = /^[0-9a-f]{32,}$/;
 /** Shorter values, such as `true` or `admin`, turn up by chance, and hiding them would garble what is shown. */
@@ -25,17 +27,31 @@ export class Redactor {
     return this;
   }
 
+  readonly #sensitiveAnnotations: readonly string[];
+
+  /** Takes the annotations whose values, on a Secret, are as secret as its data. */
+  constructor(sensitiveAnnotations: readonly string[] = []) {
+    this.#sensitiveAnnotations = sensitiveAnnotations;
+  }
+
   /** Remembers the values of any Secrets among the objects, encoded and decoded. */
   learn(objects: Iterable<KubeObject>): this {
     for (const object of objects) {
       if (kindOf(object) !== 'Secret') continue;
-      const decoded = stringsIn(object.data).map((encoded) => Buffer.from(encoded, 'base64'));
-      for (const bytes of [...decoded, ...stringsIn(object.stringData).map((value) => Buffer.from(value))]) {
+      for (const [keys, value] of stringsIn(object)) {
+        if (!this.#isSecretPlace(keys)) continue;
+        const bytes = Buffer.from(value, keys[0] === 'data' ? 'base64' : 'utf8');
         this.#remember(bytes.toString('base64'));
         this.learnValue(bytes.toString().trim());
       }
     }
     return this;
+  }
+
+  /** In a Secret. */
+  #isSecretPlace([field = '', inner = '', key = '']: readonly string[]): boolean {
+    if (field !== 'metadata') return !PUBLIC_FIELDS.has(field);
+    return MISPLACED_DATA.test(inner) || (inner === 'annotations' && this.#sensitiveAnnotations.includes(key));
   }
 
   /** Also as a message would quote it: as JSON, and as Go's JSON, which escapes `<`, `>` and `&`. */
@@ -90,7 +106,7 @@ export class Redactor {
         Object.entries(value).map(([key, item]) => [key, this.field(object, [...keys, key], item)]),
       );
     }
-    if (isSecretByPlace(object, keys, value)) return HIDDEN;
+    if (revealsSecret(keys, value) || (kindOf(object) === 'Secret' && this.#isSecretPlace(keys))) return HIDDEN;
     if (this.#hasGiven && (this.#values.has(stringifyJson(value)) || isChecksum(keys, value))) return HIDDEN;
     const shortest = this.#hasGiven ? SHORTEST_IN_MESSAGES : SHORTEST_IN_FIELDS;
     return typeof value === 'string' && !isIdentity(keys) ? this.text(value, shortest) : value;
@@ -102,16 +118,17 @@ export class Redactor {
   }
 }
 
-function stringsIn(map: unknown): string[] {
-  return isJsonObject(map) ? Object.values(map).filter((value) => typeof value === 'string') : [];
+/** Each with the keys that lead to it. */
+function stringsIn(value: unknown, keys: string[] = []): [keys: string[], value: string][] {
+  if (typeof value === 'string') return [[keys, value]];
+  if (typeof value !== 'object' || value === null || keys.at(-1) === 'managedFields') return [];
+  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, [...keys, key]));
 }
 
-function isSecretByPlace(object: KubeObject, keys: readonly string[], value: unknown): boolean {
+function revealsSecret(keys: readonly string[], value: unknown): boolean {
   const key = keys.at(-1) ?? '';
-  if (key === LAST_APPLIED) return true;
   // Charts restart pods with an annotation such as `checksum/secret`, from which a weak password can be guessed.
-  if (/secret/i.test(key) && isChecksum(keys, value)) return true;
-  return SECRET_FIELDS.has(keys[0] ?? '') && kindOf(object) === 'Secret';
+  return key === LAST_APPLIED || (/secret/i.test(key) && isChecksum(keys, value));
 }
 
 function isChecksum(keys: readonly string[], value: unknown): boolean {

@@ -1,6 +1,7 @@
 import type { HealthJudge } from '../customizations/judge.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { ApiResource } from '../kube/resource.ts';
+import type { GroupKind } from '../model/identity.ts';
 import type { LiveObject } from '../model/object.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import type { Owner } from './ownership.ts';
@@ -15,6 +16,10 @@ export interface SyncContext {
   members(resource: ApiResource, namespaces: readonly string[]): Promise<LiveObject[]>;
   /** By default, the built-in rules. */
   health?: HealthJudge;
+  /** Kinds that are neither read, written nor pruned. */
+  excludes?: (kind: GroupKind) => boolean;
+  /** Annotations whose values, on a Secret, are never shown. */
+  sensitiveAnnotations?: readonly string[];
   /** Remembers dry runs from one plan to the next. */
   verified?: Verified;
   /** Hears of each write before any watch does. */

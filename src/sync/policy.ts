@@ -1,4 +1,5 @@
 import type { ObjectRef } from '../model/identity.ts';
+import type { ObjectMeta } from '../model/object.ts';
 import type { Explanation } from '../model/problem.ts';
 import type { IgnoredFields } from './ignore/selection.ts';
 import type { Occasion } from './keep-marks.ts';
@@ -23,6 +24,10 @@ export interface Policy {
   /** The field manager whose fields are those of client-side apply, if it is not kubectl's. */
   migrationManager?: string;
   ignoredIn?: (ref: ObjectRef) => IgnoredFields | undefined;
+  /** For the destination namespace, with CreateNamespace=true. */
+  namespaceMetadata?: Pick<ObjectMeta, 'labels' | 'annotations'>;
+  /** Wait for a kind that a CRD may yet bring, as SkipDryRunOnMissingResource=true asks for one object. */
+  awaitKinds: boolean;
   massDeletion: MassDeletionLimits;
   /** Why the app may neither write nor delete an object, if it may not. */
   refusalOf?: (ref: ObjectRef) => Explanation | undefined;
@@ -35,5 +40,6 @@ export const DEFAULT_POLICY: Policy = {
   allowEmpty: false,
   recreate: false,
   options: [],
+  awaitKinds: false,
   massDeletion: { share: 0.5, objects: 10 },
 };

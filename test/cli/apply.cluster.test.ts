@@ -67,7 +67,7 @@ it('runs an app of only hooks once, and warns of a hook that it will never run',
   const app = await workspace([hook('seed'), hook('drain', 'PreDelete')]);
   const first = await app.run('apply', 'shop', '--yes');
   expect(first.stdout).toMatch(/seed {2}PreSync hook[^]*1 hook run/);
-  expect(first.stderr).toMatch(/Warning: .*drain: Its PreDelete hook will not run/);
+  expect(first.stderr).toMatch(/Warning: .*drain: Its PreDelete hook runs only if "davit destroy" is given this path/);
   expect((await app.run('apply', 'shop')).stdout).toContain('up to date');
 });
 

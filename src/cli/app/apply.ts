@@ -6,21 +6,24 @@ import { getConsent, unapproved } from './consent.ts';
 import { Operation } from './operation.ts';
 import { hasWork, withPlan } from './plan-source.ts';
 
-export interface ApplyFlags extends PlanFlags, RunFlags, CustomizationsFlag {}
+export interface ApplyFlags extends PlanFlags, RunFlags, CustomizationsFlag {
+  runHooks?: boolean;
+}
 
 export async function apply(path: string, flags: ApplyFlags): Promise<void> {
   const health = await judgeFor(flags);
-  return withPlan(path, flags, async (plan, session) => {
+  return withPlan(path, flags, async (plan, session, planAgain) => {
     throwIfAny(blockersOf(plan));
     const operation = new Operation(plan, flags, { ...session, health });
-    const differs = hasWork(plan, session);
-    operation.showPlan({ hooks: differs });
+    const { runHooks = false } = flags;
+    const isDue = runHooks || hasWork(plan, session);
+    operation.showPlan({ hooks: isDue });
 
-    const hold = differs ? await getConsent(plan, flags, session) : undefined;
-    const hooks = hold ? hasWork({ ...plan, removals: [] }, session) : differs;
-    const { outcomes, failure } = await operation.execute({ hooks, approved: differs && !hold });
+    const hold = isDue ? await getConsent(plan, flags, session) : undefined;
+    const hooks = hold ? runHooks || hasWork({ ...plan, removals: [] }, session) : isDue;
+    const { outcomes, failure } = await operation.execute({ hooks, approved: isDue && !hold }, planAgain);
 
-    const state = `${differs ? 'applied' : 'up to date'}${flags.wait ? ' and healthy' : ''}`;
+    const state = `${isDue ? 'applied' : 'up to date'}${flags.wait ? ' and healthy' : ''}`;
     operation.conclude(
       { outcomes, failure: failure ?? (hold && unapproved(hold)) },
       `${session.owner.app} is ${state}`,

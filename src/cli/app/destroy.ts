@@ -1,36 +1,43 @@
 import { hasCode } from '../../kube/api-error.ts';
 import { describeObject, parseKind } from '../../model/identity.ts';
-import { Problem } from '../../model/problem.ts';
+import { Problem, throwIfAny } from '../../model/problem.ts';
 import { isOwnedBy } from '../../sync/ownership.ts';
 import { inParallel } from '../../sync/parallel.ts';
+import { pausesIn } from '../../sync/plan/pauses.ts';
 import { planSync } from '../../sync/plan/planner.ts';
 import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
+import type { SourceFlags } from '../source-flags.ts';
 import type { AppFlags, RunFlags } from '../sync-flags.ts';
 import { showing } from '../terminal/live-area.ts';
 import { getConsent, unapproved } from './consent.ts';
 import { Operation } from './operation.ts';
+import { renderFor } from './plan-source.ts';
 import { type Session, withSession } from './session.ts';
+import { openSource } from './source.ts';
 import { unknownApp } from './unknown-app.ts';
 
-export interface DestroyFlags extends AppFlags, RunFlags {
+export interface DestroyFlags extends AppFlags, RunFlags, SourceFlags {
   name: string;
   pruneCrds?: boolean;
 }
 
-export function destroy(flags: DestroyFlags): Promise<void> {
+export async function destroy(path: string | undefined, flags: DestroyFlags): Promise<void> {
+  const source = path === undefined ? undefined : await openSource(path, flags);
   return withSession(flags.name, flags, async (session) => {
     const { inventory, heading } = session;
     if (!inventory.record) throw await unknownApp(session);
-    const nothing = { manifests: [], namespace: heading.namespace, tool: inventory.record.tool };
+    const manifests = source ? (await renderFor(source, session)).manifests : [];
+    const desired = { manifests, namespace: heading.namespace, tool: inventory.record.tool };
     const policy: Policy = { ...DEFAULT_POLICY, occasion: 'Delete', pruneCrds: flags.pruneCrds ?? false };
-    const plan = await showing('Planning', () => planSync(nothing, policy, session));
+    const plan = await showing('Planning', () => planSync(desired, policy, session));
 
     const operation = new Operation(plan, flags, session);
-    operation.showPlan({ hooks: false });
+    operation.showPlan({ hooks: true });
+    throwIfAny(pausesIn(plan).map(({ why }) => why));
     const hold = await getConsent(plan, flags, session);
     if (hold) throw unapproved(hold);
 
-    const result = await operation.execute({ hooks: false, approved: true });
+    const result = await operation.execute({ hooks: true, approved: true });
     const failure = result.failure ?? (await forget(session));
     operation.conclude({ ...result, failure }, `${heading.app} is ${flags.wait ? '' : 'being '}destroyed`);
   });

@@ -2,6 +2,7 @@ import { ApiError } from '../../kube/api-error.ts';
 import { explain, type Explanation, Problem } from '../../model/problem.ts';
 import { execute, type ExecuteOptions, type SyncResult } from '../../sync/execute/execute.ts';
 import { deletionsOf, isWrite, type Plan } from '../../sync/plan/plan.ts';
+import { runsAgain } from '../../sync/plan/recreation.ts';
 import { planReport, warningsOf } from '../report/plan-report.ts';
 import { BRIEF, planLines, WHOLE } from '../report/plan-text.ts';
 import { explanationsOf, warningLines } from '../report/problem-text.ts';
@@ -12,6 +13,7 @@ import { printDocument } from '../terminal/documents.ts';
 import { toned } from '../terminal/line.ts';
 import { canAsk } from '../terminal/prompt.ts';
 import { stderr, stdout } from '../terminal/screen.ts';
+import { executeAwaitingKinds } from './await-kinds.ts';
 import type { Session } from './session.ts';
 
 /** What `apply` and `destroy` show before, while and after they carry out a plan. */
@@ -36,18 +38,22 @@ export class Operation {
     this.#showNewWarnings();
   }
 
-  async execute(options: Pick<ExecuteOptions, 'hooks' | 'approved'>): Promise<SyncResult> {
+  async execute(
+    options: Pick<ExecuteOptions, 'hooks' | 'approved'>,
+    planAgain?: () => Promise<Plan>,
+  ): Promise<SyncResult> {
     const plan = this.#plan;
-    const writes = plan.changes.filter((change) => (change.target.hook ? options.hooks : isWrite(change)));
-    const steps = writes.length + (options.approved ? deletionsOf(plan).length : 0);
+    const writes = plan.changes.filter((change) =>
+      change.target.hook || runsAgain(change, plan.policy) ? options.hooks : isWrite(change),
+    );
+    const steps = writes.length + plan.awaited.length + (options.approved ? deletionsOf(plan).length : 0);
     const view = await openProgress(steps, this.#flags.verbose ?? false);
     try {
       const onProgress: ExecuteOptions['onProgress'] = (progress) => view.show(progress);
-      const { outcomes, failure } = await execute(plan, this.#session, {
-        ...options,
-        wait: this.#flags.wait,
-        onProgress,
-      });
+      const settings = { ...options, wait: this.#flags.wait, onProgress };
+      const { outcomes, failure } = await (planAgain
+        ? executeAwaitingKinds(plan, this.#session, settings, planAgain)
+        : execute(plan, this.#session, settings));
       if (!(failure instanceof ApiError)) return { outcomes, failure };
       // These are the server's own words, which can quote what was sent.
       return { outcomes, failure: new Problem({ ...explain(failure), message: plan.redactor.text(failure.message) }) };

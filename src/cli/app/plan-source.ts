@@ -5,7 +5,7 @@ import { type Explanation, Problem } from '../../model/problem.ts';
 import { about } from '../../sync/desired/targets.ts';
 import { hookPhasesOf } from '../../sync/hooks.ts';
 import { hasDifferences, type Plan } from '../../sync/plan/plan.ts';
-import { planSync } from '../../sync/plan/planner.ts';
+import { planSync, suffixByTime } from '../../sync/plan/planner.ts';
 import { DEFAULT_POLICY, type Policy } from '../../sync/policy.ts';
 import { unsupportedOptions } from '../../sync/sync-options.ts';
 import { STDIN } from '../source-flags.ts';
@@ -19,8 +19,8 @@ import { holdForUnseenApis } from './unseen-apis.ts';
 /** Renders a path and compares it with the cluster, for `diff` and `apply` alike. */
 export async function withPlan(
   path: string,
-  flags: PlanFlags,
-  use: (plan: Plan, session: Session) => Promise<void> | void,
+  flags: PlanFlags & { runHooks?: boolean },
+  use: (plan: Plan, session: Session, planAgain: () => Promise<Plan>) => Promise<void> | void,
 ): Promise<void> {
   const policy = policyOf(flags);
   const source = await openSource(path, flags);
@@ -28,28 +28,40 @@ export async function withPlan(
   await withSession(identity.name, flags, async (session) => {
     if (flags.name === undefined) refuseTakeover(identity.source, session);
     session.inventory.setSource(identity.source);
-    await use(await planSource(source, policy, session), session);
+    const makePlan = await plannerFor(source, policy, session);
+    const plan = await showing('Planning', makePlan);
+    const failed = flags.runHooks || hasWork(plan, session) ? [] : failedHookWarnings(plan);
+    await use({ ...plan, warnings: [...plan.warnings, ...failed] }, session, makePlan);
   });
 }
 
 /** Hooks run along with a change. An app of nothing but hooks has no other occasion than its first apply. */
 export function hasWork(plan: Plan, { inventory }: Session): boolean {
-  const isFirstRunOfHooks = !inventory.record && plan.changes.some(({ target }) => target.hook);
+  const isFirstRunOfHooks =
+    !inventory.record && (plan.awaited.length > 0 || plan.changes.some(({ target }) => target.hook));
   return hasDifferences(plan) || plan.createNamespace !== undefined || isFirstRunOfHooks;
 }
 
-async function planSource(source: Source, policy: Policy, session: Session): Promise<Plan> {
-  const { client, signal, heading } = session;
+export async function renderFor(source: Source, { client, signal, heading }: Session): ReturnType<typeof renderSource> {
   const { app: name, namespace } = heading;
   const cluster = await client.discovery.current(signal);
   const rendering = (): ReturnType<typeof renderSource> => renderSource(source, { name, namespace, cluster, signal });
   // Whatever writes to stdin may be using the terminal too.
-  const { manifests, tool } = await (source.path === STDIN ? rendering() : showing('Rendering', rendering));
-  const plan = await showing('Planning', () => planSync({ manifests, namespace, tool }, policy, session));
-  return {
-    ...plan,
-    hold: plan.hold ?? holdForUnseenApis(plan, cluster),
-    warnings: [...plan.warnings, ...manifests.flatMap(deleteHookWarning), ...failedHookWarnings(plan, session)],
+  return source.path === STDIN ? rendering() : showing('Rendering', rendering);
+}
+
+/** It renders once, so that a later plan is of the objects that the user has agreed to. */
+async function plannerFor(source: Source, policy: Policy, session: Session): Promise<() => Promise<Plan>> {
+  const cluster = await session.client.discovery.current(session.signal);
+  const { manifests, tool } = await renderFor(source, session);
+  const desired = { manifests, namespace: session.heading.namespace, tool, hookSuffix: suffixByTime() };
+  return async () => {
+    const plan = await planSync(desired, policy, session);
+    return {
+      ...plan,
+      hold: plan.hold ?? holdForUnseenApis(plan, cluster),
+      warnings: [...plan.warnings, ...manifests.flatMap(deleteHookWarning)],
+    };
   };
 }
 
@@ -86,16 +98,16 @@ function refuseTakeover(source: string, { inventory, heading: { app, namespace }
 
 function deleteHookWarning(manifest: Manifest): Explanation[] {
   const phase = hookPhasesOf(manifest.object)?.find((candidate) => candidate.endsWith('Delete'));
-  const message = `Its ${phase} hook will not run, since "davit destroy" reads no source.`;
+  const message = `Its ${phase} hook runs only if "davit destroy" is given this path.`;
   return phase ? [about(manifest, { reason: 'Unsupported', message })] : [];
 }
 
-function failedHookWarnings(plan: Plan, session: Session): Explanation[] {
-  if (hasWork(plan, session)) return [];
+function failedHookWarnings(plan: Plan): Explanation[] {
   return plan.pastHooks
     .filter(({ live }) => healthOf(live)?.status === 'Degraded')
     .map(({ live }) => ({
       reason: 'HookFailed',
-      message: `The hook ${describeObject(live)} failed in an earlier apply. Hooks run again only along with a change.`,
+      message: `The hook ${describeObject(live)} failed in an earlier apply.`,
+      fix: 'Hooks run again along with a change, or with "davit apply --run-hooks".',
     }));
 }

@@ -13,7 +13,8 @@ Examples:
 export function applyCommand(): Command {
   const command = new Command('apply')
     .summary('make the cluster equal to a source')
-    .description('Show the plan, ask, apply it, prune what the source no longer has, and wait for health.');
+    .description('Show the plan, ask, apply it, prune what the source no longer has, and wait for health.')
+    .option('--run-hooks', 'run the hooks even if nothing differs');
   return addPlanFlags(addRunFlags(command, 'the app is healthy'))
     .addOption(customizationsOption())
     .addHelpText('after', EXAMPLES)

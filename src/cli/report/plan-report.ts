@@ -1,10 +1,12 @@
-import { kindOf, refOf } from '../../model/identity.ts';
+import { refOf } from '../../model/identity.ts';
+import { pauseOf } from '../../model/pause.ts';
 import type { Explanation } from '../../model/problem.ts';
-import type { Redactor } from '../../model/redactor.ts';
+import type { Awaited } from '../../sync/desired/targets.ts';
 import { type Difference, isBookKeeping } from '../../sync/diff.ts';
 import { formatPath } from '../../sync/fields/field-set.ts';
 import { remarked } from '../../sync/ownership.ts';
-import { type Change, isWrite, type Plan, type Removal } from '../../sync/plan/plan.ts';
+import type { Change, Plan, Removal } from '../../sync/plan/plan.ts';
+import { runsAgain } from '../../sync/plan/recreation.ts';
 import type { AppHeading, PlannedChange, PlanReport } from './report.ts';
 
 const DEPRECATED_KIND = /^\S+ (\w+) is deprecated/;
@@ -20,10 +22,13 @@ export function planReport(heading: AppHeading, plan: Plan, detail: Detail): Pla
     ...heading,
     changes: [
       ...namespaceCreation(plan),
-      ...plan.changes.flatMap((change) => plannedChange(change, plan.redactor, detail) ?? []),
+      ...plan.changes.flatMap((change) => plannedChange(change, plan, detail) ?? []),
+      ...plan.awaited.filter(({ hook }) => detail.hooks || !hook).map(plannedWait),
       ...plan.removals.map((removal) => plannedRemoval(removal, plan)),
     ],
-    unchanged: plan.changes.filter((change) => !isWrite(change)).length,
+    unchanged: plan.changes.filter(
+      (change) => change.action === 'unchanged' && !(detail.hooks && runsAgain(change, plan.policy)),
+    ).length,
     hold: plan.hold?.why,
   };
 }
@@ -48,18 +53,30 @@ function namespaceCreation({ createNamespace: name, changes }: Plan): PlannedCha
   return [{ action: 'create', group: '', kind: 'Namespace', namespace: '', name }];
 }
 
-function plannedChange(change: Change, redactor: Redactor, { hooks, wholeObjects }: Detail): PlannedChange | undefined {
-  const { target, action, check, handover } = change;
+function plannedChange(
+  change: Change,
+  { redactor, policy }: Plan,
+  { hooks, wholeObjects }: Detail,
+): PlannedChange | undefined {
+  const { target, live, action, handover } = change;
   const ref = refOf(target.object);
   if (target.hook) return hooks ? { action: 'run', ...ref, hook: target.phase } : undefined;
-  if (action === 'unchanged') return undefined;
-  // The redactor knows a Secret's values by their place, and would miss one under a misspelt `stringdata`.
-  if (kindOf(target.object) === 'Secret' && check.state !== 'passed') return { action, ...ref };
+  if (action === 'unchanged') return hooks && runsAgain(change, policy) ? { action: 'recreate', ...ref } : undefined;
+  if (action === 'paused') return { action, ...ref, fields: fieldsOf(change), why: live && pauseOf(live)?.why };
   if (action === 'create') {
     return { action, ...ref, object: wholeObjects ? redactor.object(remarked(target.object)) : undefined };
   }
   const keptFields = handover?.kept.length ? handover.kept.map((path) => redactor.text(formatPath(path))) : undefined;
   return { action, ...ref, fields: fieldsOf(change), keptFields };
+}
+
+function plannedWait({ object, hook, phase, fix }: Awaited): PlannedChange {
+  const why = {
+    reason: 'KindAwaited',
+    message: `The apply will wait until the cluster serves its kind in ${object.apiVersion}.`,
+    fix,
+  };
+  return hook ? { action: 'run', ...refOf(object), hook: phase, why } : { action: 'create', ...refOf(object), why };
 }
 
 /** A mark is shown when it is all that differs, since an update must always have a visible cause. */

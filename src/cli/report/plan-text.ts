@@ -11,6 +11,7 @@ const STYLES: readonly { action: PlannedAction; sign: string; tone: Tone }[] = [
   { action: 'adopt', sign: '>', tone: 'cyan' },
   { action: 'update', sign: '~', tone: 'yellow' },
   { action: 'run', sign: '*', tone: 'cyan' },
+  { action: 'paused', sign: '=', tone: 'yellow' },
   { action: 'keep', sign: '=', tone: 'dim' },
   { action: 'recreate', sign: '!', tone: 'magenta' },
   { action: 'delete', sign: '-', tone: 'red' },
@@ -38,7 +39,9 @@ export function* planLines(report: PlanReport, limits: Limits): Generator<Line> 
       yield* indented(cut(detailsOf(change), limits.linesPerObject));
     }
     if (group.length > limits.objectsPerAction) yield [label, summaryOf(group.slice(limits.objectsPerAction))];
-    totals.push(`${action === 'run' ? counted(group.length, 'hook') : group.length.toLocaleString('en')} to ${action}`);
+    totals.push(
+      `${action === 'run' ? counted(group.length, 'hook') : group.length.toLocaleString('en')} ${action === 'paused' ? action : `to ${action}`}`,
+    );
   }
   if (changes.length === 0) return;
   yield BLANK;

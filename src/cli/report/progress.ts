@@ -14,6 +14,7 @@ const TONES: Record<Result, Tone> = {
   deleted: 'red',
   kept: 'dim',
   held: 'yellow',
+  paused: 'yellow',
   failed: 'red',
   unchanged: 'dim',
 };
@@ -94,7 +95,7 @@ function isStep({ result }: Outcome): boolean {
 function outcomeLine(outcome: Outcome): Line {
   const { result, hook, why } = outcome;
   // Why one failed is the error that follows.
-  const note = hook ? `${hook} hook` : result === 'kept' && why?.message;
+  const note = hook ? `${hook} hook` : (result === 'kept' || result === 'paused') && why?.message;
   const label = toned(TONES[result], result.padEnd(LABEL_WIDTH));
   return [label, describeRef(outcome), ...(note ? [toned('dim', `  ${note}`)] : [])];
 }
@@ -109,7 +110,8 @@ function awaited(pending: readonly Pending[], label: string): Line[] {
 
 /** Such as `2 created, 1 deleted, 7 unchanged`. */
 export function tally(outcomes: readonly Outcome[]): string {
-  const isHookRun = ({ hook, result }: Outcome): boolean => hook !== undefined && result !== 'failed';
+  const isHookRun = ({ hook, result }: Outcome): boolean =>
+    hook !== undefined && result !== 'failed' && result !== 'paused';
   const groups = groupBy<Outcome, string>(outcomes, (outcome) => (isHookRun(outcome) ? 'hook' : outcome.result));
   const hooks = groups.get('hook')?.length;
   const results = Object.keys(TONES).flatMap((result) => {

@@ -11,7 +11,7 @@ export interface AppHeading {
   context: string;
 }
 
-export type PlannedAction = 'create' | 'update' | 'adopt' | 'recreate' | 'run' | 'keep' | 'delete';
+export type PlannedAction = 'create' | 'update' | 'adopt' | 'recreate' | 'run' | 'paused' | 'keep' | 'delete';
 
 /** It holds no secret value. */
 export interface PlannedChange extends ObjectRef {

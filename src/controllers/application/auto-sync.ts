@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { type AppRender, digest } from '../../apps/app-renderer.ts';
 import { sourcesOf } from '../../apps/sources-of.ts';
 import type { Application } from '../../model/argo/application.ts';
-import { deletionsOf, isWrite } from '../../sync/plan/plan.ts';
+import { idOf } from '../../model/identity.ts';
+import { deletionsOf, lacksKinds, writesOf } from '../../sync/plan/plan.ts';
 import type { Policy } from '../../sync/policy.ts';
 import type { AppRecord } from './record.ts';
 import { revisionsOf } from './status/revisions.ts';
@@ -17,8 +18,8 @@ export function isAutomated({ spec }: Application): boolean {
 }
 
 /** Stays the same through commits that do not touch the app, so that those never pass for a reason to sync. */
-export function attemptKey({ inputsKey }: AppRender, { prune, options }: Policy): string {
-  return digest([inputsKey, prune, options]);
+export function attemptKey({ inputsKey }: AppRender, { prune, options, namespaceMetadata }: Policy): string {
+  return digest([inputsKey, prune, options, namespaceMetadata]);
 }
 
 /** Pure: whether the controller should sync by itself. */
@@ -29,14 +30,16 @@ export function decideAutoSync(
   approved: boolean,
 ): AutoSync {
   const { plan } = comparison;
-  const writes = plan.changes.some((change) => isWrite(change) && !change.target.hook);
-  const deletes = (!plan.hold || approved) && deletionsOf(plan).some(({ live }) => !live.metadata.deletionTimestamp);
-  if (!isAutomated(app) || (!writes && !deletes)) return 'none';
+  const mayPrune = (!plan.hold || approved) && !lacksKinds(plan);
+  const deletions = mayPrune ? deletionsOf(plan).filter(({ live }) => !live.metadata.deletionTimestamp) : [];
+  const due = [...writesOf(plan).map(idOf), ...deletions.map(({ id }) => id)];
+  if (!isAutomated(app) || (due.length === 0 && !lacksKinds(plan))) return 'none';
 
   const attempt = record?.attempt ?? attemptByArgoCd(app, comparison);
   if (attempt?.inputs !== attemptKey(comparison.render, comparison.plan.policy)) return 'full';
-  if (attempt.failed) return 'none';
-  return approved || app.spec.syncPolicy?.automated?.selfHeal ? 'repair' : 'none';
+  if (attempt.failed || due.length === 0) return 'none';
+  const wasPutOff = due.some((id) => record?.putOff?.includes(id));
+  return approved || wasPutOff || app.spec.syncPolicy?.automated?.selfHeal ? 'repair' : 'none';
 }
 
 /** An app that has no record yet may have been synced to this very revision before Davit came. */

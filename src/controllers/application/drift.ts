@@ -1,7 +1,7 @@
 import { describeObject } from '../../model/identity.ts';
 import type { LiveObject } from '../../model/object.ts';
 import { entriesOf } from '../../sync/fields/managers.ts';
-import { type Change, deletionsOf, isWrite, type Plan } from '../../sync/plan/plan.ts';
+import { type Change, deletionsOf, isWrite, lacksKinds, type Plan } from '../../sync/plan/plan.ts';
 
 const MOST_OBJECTS = 3;
 const MOST_FIELDS = 3;
@@ -9,8 +9,9 @@ const MOST_FIELDS = 3;
 /** What a repair undoes, and who did it. It names fields and never their values. */
 export function describeDrift(plan: Plan): string {
   const all = [
+    ...(plan.namespaceUpdate ? [`the metadata of ${describeObject(plan.namespaceUpdate.body)} was changed`] : []),
     ...plan.changes.filter((change) => isWrite(change) && !change.target.hook).map(describeChange),
-    ...deletionsOf(plan).map(({ live }) => `${describeObject(live)} is not in the source`),
+    ...(lacksKinds(plan) ? [] : deletionsOf(plan)).map(({ live }) => `${describeObject(live)} is not in the source`),
   ];
   return listed(all, MOST_OBJECTS, '; ');
 }

@@ -3,11 +3,13 @@ import { idOf } from '../../model/identity.ts';
 import { explain, type Explanation, sentence } from '../../model/problem.ts';
 import { execute } from '../../sync/execute/execute.ts';
 import { isHook } from '../../sync/hooks.ts';
+import { pausesAmong } from '../../sync/plan/pauses.ts';
 import type { Next } from '../runtime/work-queue.ts';
 import { howToApprove, reviewHold } from './approval.ts';
 import { DEPENDS_ON } from './dependency-graph.ts';
-import { deletionDuties, withoutFinalizers } from './finalizers.ts';
+import { deletionDuties, propagationOf, withoutFinalizers } from './finalizers.ts';
 import { inherit } from './migration/inherit.ts';
+import type { Closed } from './gates.ts';
 import { leftBehindFindings } from './left-behind.ts';
 import { Supervisor } from './operation/supervisor.ts';
 import type { Services } from './services.ts';
@@ -26,9 +28,9 @@ export async function finalize(tracked: TrackedApp, services: Services): Promise
   if (!duties.objects && !duties.hooks) return { kind: 'idle' };
   try {
     const held = dependentsLeft(stored.current, services) ?? (await tearDown(await Workspace.open(tracked, services)));
-    await (held ? explainDelay(tracked, 'DeletionHeldWarning', held) : stored.update(withoutFinalizers));
+    await (held ? explainDelay(tracked, 'DeletionHeldWarning', held.why) : stored.update(withoutFinalizers));
     if (!held) services.log.info({ app: owner.app }, 'Deleted.');
-    return { kind: 'idle' };
+    return held?.until ? { kind: 'after', ms: held.until - Date.now() } : { kind: 'idle' };
   } catch (error) {
     services.signal.throwIfAborted();
     const why = explain(error);
@@ -49,31 +51,34 @@ function ownsNothing({ stored: { record, current } }: TrackedApp): boolean {
 }
 
 /** Deletion runs against the order of dependencies. A cycle has no order, and waiting on it would never end. */
-function dependentsLeft(app: LiveApplication, { dependencies }: Services): Explanation | undefined {
+function dependentsLeft(app: LiveApplication, { dependencies }: Services): Closed | undefined {
   const [dependent] = dependencies.cycleThrough(app) ? [] : dependencies.dependentsOf(app);
   return (
     dependent && {
-      reason: 'StillNeeded',
-      message: `The app "${dependent.metadata.name}" depends on it, and goes first.`,
-      fix: dependent.metadata.deletionTimestamp
-        ? undefined
-        : `Delete that app, or remove this one from its ${DEPENDS_ON}.`,
+      why: {
+        reason: 'StillNeeded',
+        message: `The app "${dependent.metadata.name}" depends on it, and goes first.`,
+        fix: dependent.metadata.deletionTimestamp
+          ? undefined
+          : `Delete that app, or remove this one from its ${DEPENDS_ON}.`,
+      },
     }
   );
 }
 
 /** Returns why it waits for a person, if it does. */
-async function tearDown(workspace: Workspace): Promise<Explanation | undefined> {
+async function tearDown(workspace: Workspace): Promise<Closed | undefined> {
   const { app, tracked, inventory } = workspace;
   const duties = deletionDuties(app);
   await inherit(workspace);
   const deletedAt = app.metadata.deletionTimestamp ?? '';
   // Only hooks need the source, so that an app can be deleted after its repository is gone.
   const render = duties.hooks ? await workspace.render() : NOTHING;
-  const background = app.metadata.finalizers?.some((finalizer) => finalizer.endsWith('/background'));
+  const propagation = propagationOf(app);
+  const options = [`PrunePropagationPolicy=${propagation}`, ...(app.spec.syncPolicy?.syncOptions ?? [])];
   const { plan: whole } = await workspace.compare(
     render,
-    workspace.policy({ occasion: 'Delete', prune: true }),
+    workspace.policy({ occasion: 'Delete', prune: true, options }),
     deletedAt,
   );
   // An app that manages itself would wait for its own end.
@@ -82,7 +87,9 @@ async function tearDown(workspace: Workspace): Promise<Explanation | undefined> 
 
   const { approved, held } = reviewHold(plan.hold, app, inventory.record?.hold, Date.now());
   inventory.note({ hold: held });
-  if (plan.hold && !approved) return { ...plan.hold.why, fix: howToApprove(app) };
+  if (plan.hold && !approved) return { why: { ...plan.hold.why, fix: howToApprove(app) } };
+  const [pause] = pausesAmong(removals);
+  if (pause) return pause;
 
   const supervisor = new Supervisor(workspace, {
     report: (message) => explainDelay(tracked, undefined, { reason: 'Waiting', message }),
@@ -92,7 +99,7 @@ async function tearDown(workspace: Workspace): Promise<Explanation | undefined> 
     },
   });
   const { failure } = await execute(plan, workspace.context(supervisor.signal), {
-    wait: !background,
+    wait: propagation === 'foreground',
     hooks: true,
     approved,
     // A hook that failed runs again only from a new commit, or once someone deletes it.

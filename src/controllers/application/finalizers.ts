@@ -22,6 +22,11 @@ export function deletionDuties({ metadata: { finalizers = [] } }: LiveApplicatio
   };
 }
 
+/** In the foreground, an object is gone only once its pods and other dependents are. */
+export function propagationOf({ metadata }: LiveApplication): 'foreground' | 'background' {
+  return metadata.finalizers?.includes(`${RESOURCES}/background`) ? 'background' : 'foreground';
+}
+
 export function withoutFinalizers(app: LiveApplication): LiveApplication {
   const finalizers = app.metadata.finalizers?.filter(
     (finalizer) => baseOf(finalizer) !== RESOURCES && !isHookFinalizer(finalizer),

@@ -4,6 +4,8 @@ import type { Health } from '../../health/verdict.ts';
 import type { Explanation } from '../../model/problem.ts';
 import { Redactor } from '../../model/redactor.ts';
 import { isOwnedBy } from '../../sync/ownership.ts';
+import { kindWaitOf } from '../../sync/plan/awaited.ts';
+import { pausesIn } from '../../sync/plan/pauses.ts';
 import { survey } from '../../sync/plan/survey.ts';
 import { blockersOf } from '../../sync/plan/waves.ts';
 import { howToApprove } from './approval.ts';
@@ -32,6 +34,9 @@ export async function observe({ render, plan }: Comparison, workspace: Workspace
       ...render.warnings,
       ...plan.warnings,
     ].map(warningFinding),
+    ...[kindWaitOf(plan, { hooks: false }) ?? [], pausesIn(plan)]
+      .flat()
+      .map(({ why }): Finding => ({ type: 'SyncHeldWarning', why })),
     ...leftBehindFindings(workspace),
     ...workspace.services.healthChecks.faults.map((why): Finding => ({ type: 'HealthCheckWarning', why })),
   ];
@@ -52,7 +57,9 @@ export async function observeFailure(why: Explanation, workspace: Workspace, ren
     const found = await survey([], await workspace.cluster.apis(), context);
     const owned = [...found.values()].filter(({ live }) => isOwnedBy(live, context.owner));
     if (owned.length === 0) return observation;
-    const redactor = new Redactor().learnGiven(workspace.tracked.values.secrets).learn(owned.map(({ live }) => live));
+    const redactor = new Redactor(context.sensitiveAnnotations)
+      .learnGiven(workspace.tracked.values.secrets)
+      .learn(owned.map(({ live }) => live));
     return { ...observation, rows: await judged(uncomparedRows(owned), redactor, workspace) };
   } catch {
     return observation; // The first failure is the one to report.

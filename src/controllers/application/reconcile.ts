@@ -5,6 +5,7 @@ import type { OperationState } from '../../model/argo/application-status.ts';
 import { annotationOf } from '../../model/object.ts';
 import { pauseOf } from '../../model/pause.ts';
 import { explain, type Explanation } from '../../model/problem.ts';
+import { pausesIn, putOffBy } from '../../sync/plan/pauses.ts';
 import { hasDifferences } from '../../sync/plan/plan.ts';
 import { narrowedRecord } from '../../sync/plan/removals.ts';
 import type { Next } from '../runtime/work-queue.ts';
@@ -81,7 +82,9 @@ export async function reconcile(tracked: TrackedApp, services: Services): Promis
   await publish(observation, turn.state, tracked, services);
   // The operation may have kept another request, or an automated sync, waiting.
   if (operation && !isUnderWay(state)) return { kind: 'after', ms: 0 };
-  return nextRun(turn, closed?.until, observation);
+  const pauses = look.comparison ? pausesIn(look.comparison.plan) : [];
+  const opensAt = [closed, ...pauses].flatMap((each) => each?.until ?? []).sort((one, other) => one - other)[0];
+  return nextRun(turn, opensAt, observation);
 }
 
 /** The operation under way, or else the one that someone has just asked for. */
@@ -135,11 +138,11 @@ async function takeTurn(
 /** Keeps the record true without a sync, and ends the watches of kinds that the app no longer has. */
 function remember({ render, plan }: Comparison, state: OperationState | undefined, workspace: Workspace): void {
   const { inventory, cluster, tracked } = workspace;
-  const isSettled = !hasDifferences(plan) && !isUnderWay(state);
+  const isSettled = !hasDifferences(plan) && putOffBy(plan).length === 0 && !isUnderWay(state);
   if (isSettled) inventory.noteScope(narrowedRecord(plan, new Set()));
   else if (plan.hold) inventory.noteScope(plan.claim);
   // From here on a difference is drift, not a commit that is still to be synced.
-  if (isSettled) inventory.note({ attempt: { inputs: attemptKey(render, plan.policy) } });
+  if (isSettled) inventory.note({ attempt: { inputs: attemptKey(render, plan.policy) }, putOff: undefined });
   cluster.cache.release(tracked.owner.label.value, plan.claim.kinds);
 }
 

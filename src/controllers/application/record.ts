@@ -24,6 +24,8 @@ const AppRecord = z.object({
   wasLabelled: z.boolean().optional(),
   /** The inputs of the last automated sync, or of the last time that the app was in sync. */
   attempt: z.object({ inputs: z.string(), failed: z.boolean().optional() }).optional(),
+  /** What that sync left undone because the objects were paused. It is done later, even without self-heal. */
+  putOff: z.array(z.string()).optional(),
   /** A rollback that automated sync must not undo while the source's inputs are still `head`. */
   pin: z
     .object({ revisions: z.array(z.string()), sources: z.array(ApplicationSource).optional(), head: z.string() })

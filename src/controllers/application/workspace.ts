@@ -1,6 +1,7 @@
 import type { AppRender } from '../../apps/app-renderer.ts';
 import type { AppRequest } from '../../apps/app-request.ts';
 import type { ProjectRules } from '../../apps/project-rules.ts';
+import { isExcluded, sensitiveAnnotations } from '../../apps/resource-settings.ts';
 import { sourcesOf } from '../../apps/sources-of.ts';
 import type { HealthJudge } from '../../customizations/judge.ts';
 import type { KubeClient } from '../../kube/client.ts';
@@ -73,7 +74,8 @@ export class Workspace {
   context(signal: AbortSignal = this.services.signal): SyncContext {
     const { verified } = this.tracked;
     const { owner, user } = this.#placement;
-    const { client, cache } = this.cluster;
+    const { client, cache, server } = this.cluster;
+    const configMap = this.services.configuration.configMap('argocd-cm');
     return {
       // As in Argo CD, the ServiceAccount needs no right to list or watch.
       client: user ? client.as(user, 'writes') : client,
@@ -81,6 +83,8 @@ export class Workspace {
       verified,
       signal,
       inventory: this.inventory,
+      excludes: (kind) => isExcluded(kind, server, configMap),
+      sensitiveAnnotations: sensitiveAnnotations(configMap),
       health: this.health,
       members: (resource, namespaces) => cache.members(owner.label.value, resource, namespaces),
       onWrite: (resource, object) => cache.mirrorFor(resource, object)?.noteWritten(object),
@@ -113,12 +117,14 @@ export class Workspace {
 
   /** The policy of an automated sync, with any changes. */
   policy(changes: Partial<Policy> = {}): Policy {
-    const { automated, syncOptions = [] } = this.app.spec.syncPolicy ?? {};
+    const { automated, syncOptions = [], managedNamespaceMetadata } = this.app.spec.syncPolicy ?? {};
     return {
       ...DEFAULT_POLICY,
       prune: automated?.prune === true && automated.enabled !== false,
       allowEmpty: automated?.allowEmpty ?? false,
       options: syncOptions,
+      namespaceMetadata: managedNamespaceMetadata,
+      awaitKinds: true,
       migrationManager: annotationOf(this.app, 'argocd.argoproj.io/client-side-apply-migration-manager') || undefined,
       ignoredIn: this.tracked.ignoreRules.lookupFor(this.app.spec, this.services.configuration.configMap('argocd-cm')),
       massDeletion: this.services.settings.massDeletion,

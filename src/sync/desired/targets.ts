@@ -3,13 +3,13 @@ import type { ApiResource } from '../../kube/resource.ts';
 import { describeObject, idOf, idOfRef, type ObjectId, refOf } from '../../model/identity.ts';
 import { annotationOf, describeOrigin, type KubeObject, type Manifest } from '../../model/object.ts';
 import { explain, type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
-import { HOOK, hookPhasesOf, isHook, type Phase, PHASES } from '../hooks.ts';
+import { HOOK, hookPhasesOf, isDeletePhase, isHook, type Phase, PHASES } from '../hooks.ts';
 import type { IgnoredFields } from '../ignore/selection.ts';
 import { parseWave, SYNC_WAVE, waveOf } from '../order.ts';
 import { marked, type Owner } from '../ownership.ts';
 import type { Policy } from '../policy.ts';
 import { listAnnotation, optionOf, optionWarnings, SYNC_OPTIONS } from '../sync-options.ts';
-import { kindResolver } from './kinds.ts';
+import { kindResolver, MissingKind } from './kinds.ts';
 import { normalize } from './normalize.ts';
 
 /** A rendered object, made ready to send: in its namespace, normalised and marked with its owner. */
@@ -23,6 +23,11 @@ export interface Target extends Manifest {
   rules: ObjectRules;
   /** Left out of what is sent, because of Validate=false. */
   unknownFields?: readonly string[];
+}
+
+/** A rendered object of a kind that the cluster does not serve yet. Until it does, the object is taken to be namespaced. */
+export interface Awaited extends Manifest, Pick<Target, 'id' | 'phase' | 'wave' | 'hook'> {
+  fix: string | undefined;
 }
 
 /** What the app's policy says of one object. */
@@ -48,12 +53,16 @@ export interface Destination {
 const LONGEST_JOB_NAME = 63;
 
 /** Throws all faults of a render together. */
-export function prepareTargets(manifests: readonly Manifest[], destination: Destination): Target[] {
+export function prepareTargets(
+  manifests: readonly Manifest[],
+  destination: Destination,
+): { targets: Target[]; awaited: Awaited[] } {
   const resolve = kindResolver(
     destination.apis,
     manifests.map(({ object }) => object),
   );
   const targets: Omit<Target, 'rules'>[] = [];
+  const awaited: Awaited[] = [];
   const faults: Explanation[] = [];
   for (const manifest of manifests) {
     try {
@@ -73,15 +82,44 @@ export function prepareTargets(manifests: readonly Manifest[], destination: Dest
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      faults.push(about(manifest, explain(error)));
+      if (error instanceof MissingKind && mayAwait(manifest, destination.policy))
+        awaited.push(...awaiting(manifest, error, destination));
+      else faults.push(about(manifest, explain(error)));
     }
   }
   throwIfAny([...faults, ...duplicatesAmong(targets)]);
-  const { options, migrationManager, ignoredIn } = destination.policy;
-  return targets.map((target) => {
-    const ignored = target.hook ? undefined : ignoredIn?.(refOf(target.object));
-    return { ...target, rules: { options, migrationManager, ignored } };
-  });
+  return { targets: targets.map((target) => withRules(target, destination.policy)), awaited };
+}
+
+function withRules(target: Omit<Target, 'rules'>, { options, migrationManager, ignoredIn }: Policy): Target {
+  const ignored = target.hook ? undefined : ignoredIn?.(refOf(target.object));
+  return { ...target, rules: { options, migrationManager, ignored } };
+}
+
+function mayAwait({ object }: Manifest, { occasion, awaitKinds, options }: Policy): boolean {
+  return occasion === 'Prune' && (awaitKinds || optionOf('SkipDryRunOnMissingResource', object, options) === 'true');
+}
+
+/** No sync waits for the kind of a hook that runs only on a failure or a deletion. */
+function awaiting(manifest: Manifest, { fix }: MissingKind, destination: Destination): Awaited[] {
+  const { metadata } = manifest.object;
+  const address = {
+    name: metadata.name || (metadata.generateName ?? ''),
+    namespace: metadata.namespace || destination.namespace,
+  };
+  const object = { ...manifest.object, metadata: { ...metadata, ...address } };
+  const phases = hookPhasesOf(object);
+  return (phases ?? ['Sync' as const])
+    .filter((phase) => phase !== 'SyncFail' && !isDeletePhase(phase))
+    .map((phase) => ({
+      ...manifest,
+      object,
+      id: idOf(object),
+      phase,
+      wave: waveOf(object),
+      hook: phases !== undefined,
+      fix,
+    }));
 }
 
 function place(

@@ -1,11 +1,9 @@
-import { ApiError, hasCode } from '../../kube/api-error.ts';
-import { NAMESPACES } from '../../kube/resource.ts';
-import { kindOf } from '../../model/identity.ts';
+import { ApiError } from '../../kube/api-error.ts';
 import { explain, Problem } from '../../model/problem.ts';
 import type { SyncContext } from '../context.ts';
-import { NAMESPACE } from '../order.ts';
-import { remarked } from '../ownership.ts';
+import type { KindWait } from '../plan/awaited.ts';
 import { isWrite, type Plan } from '../plan/plan.ts';
+import { prepareNamespace } from './namespace.ts';
 import { preflight } from './preflight.ts';
 import { type ExecuteOptions, type Outcome, type Run, startRun } from './run.ts';
 import { Sequence } from './sequence.ts';
@@ -16,6 +14,8 @@ export interface SyncResult {
   /** All that was done, even when it ended in failure. */
   outcomes: Outcome[];
   failure?: Problem;
+  /** It went as far as it could. Once the kind is served, plan again and resume the operation. */
+  kindWait?: KindWait;
 }
 
 /** Carries out a plan: records, applies wave by wave, prunes, narrows the record. A failure prunes nothing further. */
@@ -23,25 +23,18 @@ export async function execute(plan: Plan, context: SyncContext, options: Execute
   const run = startRun(plan, context, options);
   try {
     await preflight(run);
-    await createNamespace(run);
+    await prepareNamespace(run);
     const fence = run.deletions.length > 0 || run.waves.some(({ changes }) => changes.some(isWrite));
     await context.inventory.save(plan.claim, { fence });
     await new Sequence(run).play();
-    return { outcomes: run.outcomes };
+    return { outcomes: run.outcomes, kindWait: run.kindWait };
   } catch (error) {
-    return { outcomes: run.outcomes, failure: fitToShow(error, run) };
+    const running = new Set(run.runningHooks.values());
+    const outcomes = run.outcomes.map((outcome) =>
+      running.has(outcome) ? { ...outcome, isUnfinished: true } : outcome,
+    );
+    return { outcomes, failure: fitToShow(error, run) };
   }
-}
-
-/** It may have to hold the record, so it cannot wait for that. It has no marks until the record covers it. */
-async function createNamespace({ plan, context: { client, signal } }: Run): Promise<void> {
-  const name = plan.createNamespace;
-  if (name === undefined) return;
-  const own = plan.changes.find(({ body }) => kindOf(body) === NAMESPACE && body.metadata.name === name);
-  const namespace = own ? remarked(own.body) : { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
-  await client.create(NAMESPACES, namespace, { signal }).catch((error: unknown) => {
-    if (!hasCode(error, 409)) throw error;
-  });
 }
 
 /** The server's own words can quote what was sent. */

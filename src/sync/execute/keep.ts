@@ -1,6 +1,6 @@
 import { hasCode } from '../../kube/api-error.ts';
-import { refOf } from '../../model/identity.ts';
-import type { Explanation } from '../../model/problem.ts';
+import { describeObject, refOf } from '../../model/identity.ts';
+import { type Explanation, Problem } from '../../model/problem.ts';
 import { isOwnedBy, OWNER, TRACKING_ID } from '../ownership.ts';
 import { inParallel } from '../parallel.ts';
 import type { Found, Removal } from '../plan/plan.ts';
@@ -24,6 +24,8 @@ export async function keepAll(removals: readonly Removal[], run: Run): Promise<v
 export async function keep(found: Found, why: Explanation, run: Run): Promise<void> {
   run.removed.set(found.id, 'kept');
   if (run.policy.occasion === 'Delete') {
+    if (why.reason === 'Paused')
+      throw new Problem({ ...why, message: `${describeObject(found.live)}: ${why.message}` });
     if (!run.policy.refusalOf?.(refOf(found.live))) await release(found, run);
     noteGone(run, found);
   }

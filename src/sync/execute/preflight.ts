@@ -4,6 +4,7 @@ import { dig } from '../../model/json.ts';
 import { type Explanation, throwIfAny } from '../../model/problem.ts';
 import { inParallel } from '../parallel.ts';
 import { dryRun, forgiveUnknownFields } from '../plan/dry-run.ts';
+import { pausesAmong } from '../plan/pauses.ts';
 import { type Change, type Found, isRejected } from '../plan/plan.ts';
 import { isMalformed } from '../plan/rejections.ts';
 import { blockersOf } from '../plan/waves.ts';
@@ -20,6 +21,8 @@ const ACCESS_REVIEWS: ApiResource = {
 
 /** Throws, before anything is written, all that would surely stop the run halfway. */
 export async function preflight(run: Run): Promise<void> {
+  // To delete all that surrounds an object would end its repair as surely as to delete the object.
+  if (run.policy.occasion === 'Delete') throwIfAny(pausesAmong(run.removals).map(({ why }) => why));
   const planned = run.waves.flatMap(({ changes }) => changes);
   const changes = await inParallel(planned, async (change) => (change.target.hook ? checkForm(change, run) : change));
   const samples = new Map(

@@ -6,19 +6,22 @@ import type { KubeObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { SyncContext } from '../context.ts';
 import type { Phase } from '../hooks.ts';
+import { isWithin, type KindWait, kindWaitOf, stopsBeforePrune, wavesUntil } from '../plan/awaited.ts';
 import type { Checker } from '../plan/dry-run.ts';
 import { deletionsOf, type Found, type Hold, type Plan, type Removal } from '../plan/plan.ts';
 import { inOperation } from '../plan/recreation.ts';
-import { inWaves, type Wave } from '../plan/waves.ts';
+import type { Wave } from '../plan/waves.ts';
 
 export type Result =
-  'created' | 'updated' | 'adopted' | 'recreated' | 'unchanged' | 'deleted' | 'kept' | 'held' | 'failed';
+  'created' | 'updated' | 'adopted' | 'recreated' | 'unchanged' | 'deleted' | 'kept' | 'held' | 'paused' | 'failed';
 
 /** What became of one object. It holds no field values, so it is safe to show and to store. */
 export interface Outcome extends ObjectRef {
   version: string;
   result: Result;
   hook?: Phase;
+  /** A hook that was started, and not seen to end. */
+  isUnfinished?: boolean;
   why?: Explanation;
 }
 
@@ -52,6 +55,7 @@ export interface Run extends Checker, Pick<ExecuteOptions, 'wait' | 'onProgress'
   plan: Plan;
   // The part of the plan that this run carries out.
   waves: readonly Wave[];
+  kindWait: KindWait | undefined;
   removals: readonly Removal[];
   /** The plan's hold, unless it is approved. */
   hold: Hold | undefined;
@@ -59,6 +63,7 @@ export interface Run extends Checker, Pick<ExecuteOptions, 'wait' | 'onProgress'
 
   /** The hooks that it has started or resumed. */
   hooks: Map<ObjectId, Found>;
+  runningHooks: Map<ObjectId, Outcome>;
   /** The removals that it has dealt with. Only those that are `gone`, deleted or released, may leave the inventory. */
   removed: Map<ObjectId, 'gone' | 'terminating' | 'kept'>;
   /** Once something is written, the plan's dry runs no longer vouch for later waves. */
@@ -70,15 +75,16 @@ export function startRun(plan: Plan, context: SyncContext, options: ExecuteOptio
   const { only = () => true, operationId = randomUUID(), wait, onProgress } = options;
   const { policy, redactor } = plan;
   const changes = plan.changes
-    .filter(({ target }) => only(target.id) && (options.hooks || !target.hook))
+    .filter(({ target }) => isWithin(options, target))
     .map((change) => (options.hooks ? inOperation(change, operationId, policy) : change));
   // Deleting an app also removes its hooks, but those that run on the way must first have their turn.
   const toRun = new Set(changes.map(({ target }) => target.id));
   const removals = plan.removals.filter(({ id }) => only(id) && !toRun.has(id));
   const hold = options.approved ? undefined : plan.hold;
-  const deletions = hold ? [] : deletionsOf({ policy, removals });
-  const progress = { hooks: new Map(), removed: new Map(), hasWritten: false, outcomes: [] };
-  const work = { plan, waves: inWaves(changes), removals, hold, deletions };
+  const kindWait = kindWaitOf(plan, options);
+  const deletions = hold || stopsBeforePrune(kindWait) ? [] : deletionsOf({ policy, removals });
+  const progress = { hooks: new Map(), runningHooks: new Map(), removed: new Map(), hasWritten: false, outcomes: [] };
+  const work = { plan, waves: wavesUntil(kindWait, changes), kindWait, removals, hold, deletions };
   return { context, policy, redactor, operationId, wait, onProgress, ...work, ...progress };
 }
 
@@ -86,10 +92,11 @@ export function report(
   run: Run,
   { object, resource }: { object: KubeObject; resource: ApiResource },
   details: Pick<Outcome, 'result' | 'hook' | 'why'>,
-): void {
+): Outcome {
   const outcome = { ...refOf(object), version: resource.version, ...details };
   run.outcomes.push(outcome);
   run.onProgress?.({ type: 'outcome', outcome });
+  return outcome;
 }
 
 export function noteGone({ removed, context }: Run, { id, resource, live }: Found): void {

@@ -2,8 +2,10 @@ import type { ObjectId } from '../../model/identity.ts';
 import { explain } from '../../model/problem.ts';
 import type { Phase } from '../hooks.ts';
 import { isFoundation } from '../order.ts';
+import { stopsBeforePrune } from '../plan/awaited.ts';
 import { type Found, isWrite } from '../plan/plan.ts';
 import { narrowedRecord } from '../plan/removals.ts';
+import { bySlot } from '../plan/waves.ts';
 import { optionOf } from '../sync-options.ts';
 import { deleteHooks } from './hooks.ts';
 import { keepAll } from './keep.ts';
@@ -36,6 +38,7 @@ export class Sequence {
     const run = this.#run;
     await this.#playPhase('PreSync');
     await this.#playPhase('Sync');
+    if (stopsBeforePrune(run.kindWait)) return;
 
     const prunesLast = run.deletions.some(({ live }) => optionOf('PruneLast', live, run.policy.options) === 'true');
     // A hook that fails must leave the old objects in place.
@@ -47,6 +50,7 @@ export class Sequence {
     await run.context.inventory.save(record, { fence: run.hasWritten });
 
     await this.#playPhase('PostSync');
+    if (run.kindWait) return;
     if (run.wait || this.#hasUnsettledHook()) await this.#settle();
     await deleteHooks([...run.hooks.values()], 'HookSucceeded', run);
   }
@@ -72,8 +76,12 @@ export class Sequence {
     const isUnhealthy = error instanceof Unhealthy;
     if (run.context.signal.aborted || !(run.hasWritten || isUnhealthy)) return;
     if (isUnhealthy && run.hooks.has(error.found.id)) {
-      const { live, resource } = error.found;
-      report(run, { object: live, resource }, { result: 'failed', why: explain(error) });
+      const { id, live, resource } = error.found;
+      report(
+        run,
+        { object: live, resource },
+        { result: 'failed', hook: run.runningHooks.get(id)?.hook, why: explain(error) },
+      );
     }
     const earlier = [...run.hooks.values()];
     run.hooks.clear();
@@ -90,7 +98,8 @@ export class Sequence {
 
   async #playPhase(phase: Phase): Promise<void> {
     for (const wave of this.#run.waves.filter((candidate) => candidate.phase === phase)) {
-      if (wave.changes.some(isWrite)) await this.#settle();
+      const { kindWait } = this.#run;
+      if (wave.changes.some(isWrite) || (kindWait && bySlot(wave, kindWait) === 0)) await this.#settle();
       this.#unsettled = this.#unsettled.concat(await runWave(wave, this.#run));
     }
   }

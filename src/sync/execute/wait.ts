@@ -3,10 +3,11 @@ import { podSelectorOf } from '../../health/pods.ts';
 import { PODS } from '../../kube/resource.ts';
 import { describeObject } from '../../model/identity.ts';
 import type { LiveObject } from '../../model/object.ts';
+import { pauseOf } from '../../model/pause.ts';
 import { Problem } from '../../model/problem.ts';
 import type { Found } from '../plan/plan.ts';
 import type { Run } from './run.ts';
-import { healthIn, watchUntil } from './watch-until.ts';
+import { healthIn, type Judge, watchUntil } from './watch-until.ts';
 
 /** Ends a wait early, and carries the object that will not get better. */
 export class Unhealthy extends Problem {
@@ -24,7 +25,12 @@ export class Unhealthy extends Problem {
 
 export async function waitUntilHealthy(objects: readonly Found[], run: Run): Promise<void> {
   try {
-    await watchUntil(objects, (found, exists) => hasSettled(found, exists, run), run);
+    const judge: Judge = async (found, exists) => {
+      const isOver = pauseOf(found.live) !== undefined || (await hasSettled(found, exists, run));
+      if (isOver) run.runningHooks.delete(found.id);
+      return isOver;
+    };
+    await watchUntil(objects, judge, run);
   } catch (error) {
     if (!(error instanceof Unhealthy)) throw error;
     const { live } = error.found;

@@ -3,6 +3,7 @@ import { progressing } from '../../health/verdict.ts';
 import { pause } from '../../kube/abort.ts';
 import { groupBy } from '../../model/collections.ts';
 import { formatKind, kindOf, refOf } from '../../model/identity.ts';
+import { pauseOf } from '../../model/pause.ts';
 import { explain, throwIfAny } from '../../model/problem.ts';
 import { resourcesDefinedBy } from '../desired/kinds.ts';
 import type { Target } from '../desired/targets.ts';
@@ -18,7 +19,7 @@ import { changesUpTo, type Wave } from '../plan/waves.ts';
 import { prune } from './prune.ts';
 import { type Outcome, report, type Result, type Run } from './run.ts';
 import { waitUntilHealthy } from './wait.ts';
-import { stillWaiting } from './watch-until.ts';
+import { healthIn, stillWaiting } from './watch-until.ts';
 import { Refused, write } from './write.ts';
 
 const RESULTS: Record<Action, Result> = {
@@ -27,6 +28,7 @@ const RESULTS: Record<Action, Result> = {
   adopt: 'adopted',
   recreate: 'recreated',
   unchanged: 'unchanged',
+  paused: 'paused',
 };
 /** The server takes a moment to serve a CRD's new kind or schema, and says nothing when it does. */
 const SCHEMA_DELAYS_MS = [25, 100, 400, 1000, 2000];
@@ -130,10 +132,13 @@ class WaveWriter {
   async #write(change: Change): Promise<void> {
     const { id, resource, hook } = change.target;
     const { live, action } = await write(change, this.#run);
+    if (action === 'paused') return void this.#report(change.target, { result: 'paused', why: pauseOf(live)?.why });
     this.done.push({ id, resource, live });
     if (hook) this.#run.hooks.set(id, { id, resource, live });
     const wasMadeAhead = live.kind === NAMESPACE && live.metadata.name === this.#run.plan.createNamespace;
-    this.#report(change.target, { result: RESULTS[wasMadeAhead ? 'create' : action] });
+    const outcome = this.#report(change.target, { result: RESULTS[wasMadeAhead ? 'create' : action] });
+    const health = hook ? await healthIn(this.#run, live) : undefined;
+    if (health && health.status !== 'Healthy') this.#run.runningHooks.set(id, outcome);
   }
 
   /** Tries again for as long as each refusal is one that the sync or time will cure. */
@@ -169,8 +174,8 @@ class WaveWriter {
     throwIfAny(rejected.map(({ check }) => check.why));
   }
 
-  #report(target: Target, details: Pick<Outcome, 'result' | 'why'>): void {
-    report(this.#run, target, { ...details, hook: target.hook ? target.phase : undefined });
+  #report(target: Target, details: Pick<Outcome, 'result' | 'why'>): Outcome {
+    return report(this.#run, target, { ...details, hook: target.hook ? target.phase : undefined });
   }
 }
 

@@ -1,5 +1,6 @@
 import { hasCode } from '../../kube/api-error.ts';
 import type { LiveObject } from '../../model/object.ts';
+import { pauseOf } from '../../model/pause.ts';
 import { type Explanation, Problem } from '../../model/problem.ts';
 import { about } from '../desired/targets.ts';
 import { isProvablyUnchanged } from '../fields/unchanged.ts';
@@ -27,6 +28,8 @@ export async function write(planned: Change, run: Run): Promise<{ live: LiveObje
   let change = planned;
   for (let attempt = 1; ; attempt++) {
     if (change.action === 'unchanged' && change.live) return { live: change.live, action: planned.action };
+    if (change.live && (change.action === 'paused' || pauseOf(change.live)))
+      return { live: change.live, action: 'paused' };
     try {
       const live = await send(change, run);
       if (context.verified && !isProvablyUnchanged(change.body, live)) context.verified.add(target, live);
@@ -65,6 +68,7 @@ async function clearAway({ target }: Change, live: LiveObject, run: Run): Promis
   const isUnowned = (object: LiveObject): boolean => claimOn(object, owner).by === 'nobody';
   const veto = (current: LiveObject): Explanation | undefined =>
     (isUnowned(live) && isUnowned(current) ? undefined : notOurs(current, { owner })) ??
+    pauseOf(current)?.why ??
     keepMarkVeto(current, 'Delete', []);
   const deletion = await deleteGuarded(found, veto, run);
   if (deletion.state === 'kept') {

@@ -62,6 +62,7 @@ export async function forgiveUnknownFields(change: Change, checker: Checker): Pr
   const more = (await unknownFieldsOf(change, checker.context)).filter((path) => !before.includes(path));
   if (more.length === 0) return change;
   const redrafted = await tailorChange({ ...target, unknownFields: [...before, ...more] }, live, checker.context);
+  if (live && redrafted.action === 'unchanged') checker.context.verified?.add(redrafted.target, live);
   if (redrafted.check.state !== 'pending') return redrafted;
   const again = change.action === 'recreate' ? { ...redrafted, action: change.action } : redrafted;
   // The server lists a hundred at most.

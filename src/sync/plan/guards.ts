@@ -1,5 +1,6 @@
 import { describeObject, idOf, kindOf, type ObjectId, refOf } from '../../model/identity.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
+import { pauseOf } from '../../model/pause.ts';
 import type { Explanation } from '../../model/problem.ts';
 import { keepMarkOf, type Occasion } from '../keep-marks.ts';
 import { CRD, NAMESPACE } from '../order.ts';
@@ -23,6 +24,8 @@ export function notOurs(object: LiveObject, { owner }: Pick<Rules, 'owner'>): Ex
 }
 
 const notPermitted: Guard = (object, { policy }) => policy.refusalOf?.(refOf(object));
+
+const paused: Guard = (object) => pauseOf(object)?.why;
 
 const markedKeep: Guard = (object, { policy }) => keepMarkVeto(object, policy.occasion, policy.options);
 
@@ -53,7 +56,7 @@ const systemNamespace: Guard = (object) =>
 
 /** The guards that need only the object. They run when planning, and again if it changes before its deletion. */
 export function vetoOf(object: LiveObject, rules: Rules): Explanation | undefined {
-  for (const guard of [notOurs, notPermitted, markedKeep, crdNotAskedFor, systemNamespace]) {
+  for (const guard of [notOurs, notPermitted, paused, markedKeep, crdNotAskedFor, systemNamespace]) {
     const veto = guard(object, rules);
     if (veto) return veto;
   }
@@ -84,7 +87,8 @@ export function inUseVeto(staying: readonly KubeObject[]): Explanation | undefin
 function goesAnyway({ object, followsOwner }: Content, doomed: ReadonlySet<ObjectId>, rules: Rules): boolean {
   if (object.metadata.deletionTimestamp) return true;
   if (claimOn(object, rules.owner).by !== 'nobody') return doomed.has(idOf(object)) && !vetoOf(object, rules);
-  return keepMarkOf(object, rules.policy.occasion, []) === undefined && (followsOwner || isMadeByKubernetes(object));
+  const isKept = keepMarkOf(object, rules.policy.occasion, []) !== undefined || pauseOf(object) !== undefined;
+  return !isKept && (followsOwner || isMadeByKubernetes(object));
 }
 
 function isMadeByKubernetes(object: LiveObject): boolean {

@@ -4,7 +4,7 @@ import type { ObjectId } from '../../model/identity.ts';
 import type { KubeObject, LiveObject } from '../../model/object.ts';
 import type { Explanation } from '../../model/problem.ts';
 import type { Redactor } from '../../model/redactor.ts';
-import type { Target } from '../desired/targets.ts';
+import type { Awaited, Target } from '../desired/targets.ts';
 import type { Difference } from '../diff.ts';
 import type { Handover } from '../fields/handover.ts';
 import type { InventoryRecord } from '../inventory/inventory.ts';
@@ -17,7 +17,7 @@ export interface Found {
   live: LiveObject;
 }
 
-export type Action = 'create' | 'update' | 'adopt' | 'recreate' | 'unchanged';
+export type Action = 'create' | 'update' | 'adopt' | 'recreate' | 'unchanged' | 'paused';
 
 export type Check =
   /** No dry run yet: its namespace or kind is still to come, or it is a hook. */
@@ -53,6 +53,15 @@ export interface Hold {
   fingerprint: string;
 }
 
+/** Labels and annotations for a destination namespace that is not one of the app's objects. */
+export interface NamespaceUpdate {
+  body: KubeObject;
+  live: LiveObject | undefined;
+  fieldManager: string;
+  /** Removes the keys that Argo CD had set. */
+  leftovers: Record<'labels' | 'annotations', Record<string, null>> | undefined;
+}
+
 export interface Plan {
   policy: Policy;
   tool: string | undefined;
@@ -60,8 +69,10 @@ export interface Plan {
   claim: InventoryRecord;
   /** A namespace to create first that is not one of the app's objects. */
   createNamespace: string | undefined;
+  namespaceUpdate?: NamespaceUpdate;
   /** Hooks are among them. */
   changes: Change[];
+  awaited: Awaited[];
   removals: Removal[];
   /** Hooks of earlier syncs, and objects that the render now skips. They stay until the app is deleted. */
   pastHooks: Found[];
@@ -71,7 +82,7 @@ export interface Plan {
 }
 
 export function isWrite(change: Change): boolean {
-  return change.action !== 'unchanged';
+  return change.action !== 'unchanged' && change.action !== 'paused';
 }
 
 export type Rejected = Change & { check: { state: 'rejected' } };
@@ -85,6 +96,17 @@ export function deletionsOf({ policy, removals }: Pick<Plan, 'policy' | 'removal
   return policy.prune ? removals.filter(({ keep }) => !keep) : [];
 }
 
+/** What a sync can write at once, hooks aside. */
+export function writesOf({ changes, namespaceUpdate }: Plan): KubeObject[] {
+  const objects = changes.filter((change) => isWrite(change) && !change.target.hook).map(({ target }) => target.object);
+  return namespaceUpdate ? [namespaceUpdate.body, ...objects] : objects;
+}
+
+/** Nothing is pruned meanwhile, since what is to go may be what the awaited objects replace. */
+export function lacksKinds({ awaited }: Plan): boolean {
+  return awaited.some(({ hook }) => !hook);
+}
+
 export function hasDifferences(plan: Plan): boolean {
-  return plan.changes.some((change) => isWrite(change) && !change.target.hook) || deletionsOf(plan).length > 0;
+  return writesOf(plan).length > 0 || lacksKinds(plan) || deletionsOf(plan).length > 0;
 }

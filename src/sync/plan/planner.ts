@@ -1,14 +1,15 @@
 import { hasCode } from '../../kube/api-error.ts';
 import type { Apis } from '../../kube/discovery.ts';
-import { NAMESPACES } from '../../kube/resource.ts';
-import { kindOf, type ObjectId, parseKind, refOf, splitApiVersion } from '../../model/identity.ts';
-import type { Manifest } from '../../model/object.ts';
+import { groupBy } from '../../model/collections.ts';
+import { idOf, kindOf, type ObjectId, parseKind, refOf, splitApiVersion } from '../../model/identity.ts';
+import type { KubeObject, Manifest } from '../../model/object.ts';
 import { type Explanation, Problem, throwIfAny } from '../../model/problem.ts';
 import { Redactor } from '../../model/redactor.ts';
 import type { SyncContext } from '../context.ts';
 import {
   about,
   annotationWarnings,
+  type Awaited,
   type Destination,
   hookIdsOf,
   prepareTargets,
@@ -19,11 +20,12 @@ import { isFoundation, NAMESPACE } from '../order.ts';
 import { claimOn } from '../ownership.ts';
 import { inParallel } from '../parallel.ts';
 import type { Policy } from '../policy.ts';
-import { optionOf } from '../sync-options.ts';
 import { cascades, contentsOf, countDescendants } from './cascade.ts';
 import { kindsRedefinedBy } from './cures.ts';
 import { type Checker, dryRun, estimated, forgiveUnknownFields } from './dry-run.ts';
 import { vetoOf } from './guards.ts';
+import { claimsNamespace, FROM_SPEC, managedNamespace, planNamespace } from './namespace.ts';
+import { unlessPaused } from './pauses.ts';
 import { type Change, type Found, isRejected, type Plan } from './plan.ts';
 import { planRemovals, type Snapshot, unwantedAmong } from './removals.ts';
 import { survey } from './survey.ts';
@@ -59,10 +61,10 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
   const { owner, inventory } = context;
   const { namespace, tool, hookSuffix = suffixByTime() } = desired;
   const isPrune = policy.occasion === 'Prune';
-  // An app must be deletable even when the cluster no longer has the kinds that it renders.
-  const manifests = desired.manifests.filter(({ object }) => isPrune || hookPhasesOf(object)?.some(isDeletePhase));
+  const managed = managedNamespace(namespace, desired.manifests, policy);
+  const { manifests, warnings: exclusions } = inScope(desired.manifests, managed, policy, context);
   const apis = await apisFor(manifests, context);
-  const prepared = prepareTargets(manifests, { apis, owner, policy, namespace, hookSuffix });
+  const { targets: prepared, awaited } = prepareTargets(manifests, { apis, owner, policy, namespace, hookSuffix });
   const wanted = prepared.filter(({ phase }) => isDeletePhase(phase) !== isPrune);
   throwIfAny(wanted.flatMap((target) => refusalsOf(target, policy)));
   context.verified?.retain(wanted);
@@ -71,25 +73,52 @@ async function drawUp(desired: Desired, policy: Policy, context: SyncContext): P
   const found = await survey(wanted, apis, context);
   const { targets, warnings: doubts } = await withGeneratedKept(wanted, found, context);
   const hookIds = hookIdsOf(manifests, namespace);
+  // A managed namespace that the app owns stays until the app is deleted, as a hook does.
+  if (managed) hookIds.add(idOf(managed));
   const known = { targets, hookIds, found: [...found.values()], owner, policy, record: inventory.record, tool };
-  if (isPrune && !policy.allowEmpty && isEmptyRender(known)) throw emptyRender();
+  if (isPrune && !policy.allowEmpty && isEmptyRender(known, awaited)) throw emptyRender();
 
-  const redactor = new Redactor()
+  const redactor = new Redactor(context.sensitiveAnnotations)
     .learnGiven(desired.secrets ?? [])
     .learn(targets.map(({ object }) => object))
     .learn(known.found.map(({ live }) => live));
   const drafts = await draftAll(targets, found, context);
-  const createNamespace = isPrune ? await namespaceToCreate(drafts, namespace, policy, context) : undefined;
-  assertMayCreate(createNamespace, policy);
-  const [changes, cascade] = await Promise.all([
-    checkAll(drafts, { apis, createNamespace }, { context, policy, redactor }),
+  const first = await planNamespace({ name: namespace, managed }, drafts, policy, context);
+  const [checked, cascade] = await Promise.all([
+    checkAll(drafts, { apis, ...first }, { context, policy, redactor }),
     readCascade(known, context),
   ]);
-  const warnings = [...manifests.flatMap(annotationWarnings), ...doubts];
-  return { ...planRemovals({ ...known, ...cascade }), policy, tool, createNamespace, changes, warnings, redactor };
+  const changes = checked.map(unlessPaused);
+  const warnings = [...exclusions, ...manifests.flatMap(annotationWarnings), ...doubts];
+  return { ...planRemovals({ ...known, ...cascade }), ...first, policy, tool, changes, awaited, warnings, redactor };
 }
 
-function suffixByTime(): Destination['hookSuffix'] {
+/** The manifests that this occasion has a use for, less those of excluded kinds. */
+function inScope(
+  rendered: readonly Manifest[],
+  managed: KubeObject | undefined,
+  { occasion }: Policy,
+  { owner, excludes }: SyncContext,
+): { manifests: Manifest[]; warnings: Explanation[] } {
+  const claimed = managed && claimsNamespace(managed, owner) ? [{ object: managed, origin: FROM_SPEC }] : [];
+  // An app must be deletable even when the cluster no longer has the kinds that it renders.
+  const due = [...claimed, ...rendered].filter(
+    ({ object }) => occasion === 'Prune' || hookPhasesOf(object)?.some(isDeletePhase),
+  );
+  const byExclusion = groupBy(due, ({ object }) => excludes?.(refOf(object)) ?? false);
+  return {
+    manifests: byExclusion.get(false) ?? [],
+    warnings: (byExclusion.get(true) ?? []).map((manifest) => about(manifest, EXCLUDED)),
+  };
+}
+
+const EXCLUDED: Explanation = {
+  reason: 'Excluded',
+  message: 'Its kind is excluded, so it is neither applied nor pruned.',
+  fix: 'Remove it from the source, or change resource.exclusions or resource.inclusions in argocd-cm.',
+};
+
+export function suffixByTime(): Destination['hookSuffix'] {
   const seconds = Math.floor(Date.now() / 1000);
   return (phase) => `${phase.toLowerCase()}-${seconds}`;
 }
@@ -100,14 +129,9 @@ function refusalsOf(target: Target, { refusalOf }: Policy): Explanation[] {
 }
 
 /** An app may be all hooks, but a chart that has lost all else is as empty as one that renders nothing. */
-function isEmptyRender(known: Known): boolean {
-  return known.targets.length === 0 || (known.targets.every(({ hook }) => hook) && unwantedAmong(known).length > 0);
-}
-
-function assertMayCreate(name: string | undefined, { refusalOf }: Policy): void {
-  const refusal = name && refusalOf?.({ group: '', kind: NAMESPACE, namespace: '', name });
-  if (refusal)
-    throw new Problem({ ...refusal, message: `CreateNamespace cannot create "${name}". ${refusal.message}` });
+function isEmptyRender(known: Known, awaited: readonly Awaited[]): boolean {
+  const rendered = [...known.targets, ...awaited].filter(({ origin }) => origin !== FROM_SPEC);
+  return rendered.length === 0 || (rendered.every(({ hook }) => hook) && unwantedAmong(known).length > 0);
 }
 
 function emptyRender(): Problem {
@@ -170,26 +194,6 @@ function draftAll(
     // A hook is drafted again when its turn comes, since an earlier phase may have replaced it by then.
     return target.hook && !isRejected(change) ? tailorChange(target, undefined, context) : change;
   });
-}
-
-/** The destination namespace, if it is missing, and either asked for or needed to hold the inventory. */
-async function namespaceToCreate(
-  drafts: readonly Change[],
-  name: string,
-  policy: Policy,
-  { client, inventory, signal }: SyncContext,
-): Promise<string | undefined> {
-  const own = drafts.find(({ target: { object } }) => kindOf(object) === NAMESPACE && object.metadata.name === name);
-  if (own) return !own.live && inventory.home?.namespace === name ? name : undefined;
-  if (!name || optionOf('CreateNamespace', undefined, policy.options) !== 'true') return undefined;
-  if (drafts.some(({ live }) => live?.metadata.namespace === name)) return undefined;
-  try {
-    return (await client.get(NAMESPACES, { name }, { signal })) ? undefined : name;
-  } catch (error) {
-    // Whoever may not read a namespace may not create it, and the dry runs will tell if it is missing.
-    if (hasCode(error, 403)) return undefined;
-    throw error;
-  }
 }
 
 /** Dry-runs every change but those whose namespace or kind is still to come. */

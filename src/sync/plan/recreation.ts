@@ -16,10 +16,10 @@ export function isRecreateAsked({ target, live, action }: Change, { recreate }: 
   return isAsked('Force', target, live, recreate);
 }
 
-/** With both Replace and Force, any change recreates the object. */
+/** With both Replace and Force, any change recreates the object, unless it is a volume or is marked to be kept. */
 export function isAlwaysRecreated(change: Change, policy: Policy): boolean {
   const { target, live } = change;
-  const isKept = live && keepMarkOf(live, 'Delete', []) !== undefined;
+  const isKept = isVolume(target.object) || (live && keepMarkOf(live, 'Delete', []) !== undefined);
   return isAsked('Replace', target, live) && isRecreateAsked(change, policy) && !isKept;
 }
 

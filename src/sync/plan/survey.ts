@@ -28,6 +28,7 @@ export async function survey(
   const kinds = sortedUnique([...wanted.keys(), ...known.keys(), ...(record?.kinds ?? [])]);
 
   const found = await inParallel(kinds, async (kind) => {
+    if (context.excludes?.(parseKind(kind))) return [];
     const ofKind = wanted.get(kind) ?? [];
     const resource = servedResource(kind, ofKind[0]?.resource.version, apis);
     if (!resource) return [];

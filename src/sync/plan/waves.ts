@@ -4,7 +4,7 @@ import type { Explanation } from '../../model/problem.ts';
 import { resourcesDefinedBy } from '../desired/kinds.ts';
 import type { Target } from '../desired/targets.ts';
 import { type Phase, PHASES } from '../hooks.ts';
-import { isFoundation, NAMESPACE, rankOf } from '../order.ts';
+import { isCustomKind, isFoundation, NAMESPACE, rankOf } from '../order.ts';
 import { cureOf, kindsRedefinedBy } from './cures.ts';
 import { type Change, deletionsOf, isRejected, isWrite, type Plan } from './plan.ts';
 import { isMalformed, lacksRights } from './rejections.ts';
@@ -16,9 +16,9 @@ export interface Wave {
   changes: Change[];
 }
 
-type Slot = Pick<Target, 'phase' | 'wave'>;
+export type Slot = Pick<Target, 'phase' | 'wave'>;
 
-function bySlot(one: Slot, other: Slot): number {
+export function bySlot(one: Slot, other: Slot): number {
   return PHASES.indexOf(one.phase) - PHASES.indexOf(other.phase) || one.wave - other.wave;
 }
 
@@ -62,8 +62,20 @@ export function blockersOf(plan: Plan): Explanation[] {
       const { error, why } = change.check;
       if (!error || lacksRights(error)) return why;
       if (redefined.has(formatKind(change.target.resource)) || cureOf(change, soFar, deletions)) return [];
+      if (why.reason === 'NamespaceMissing' && !mayBringNamespace(change, soFar)) return why;
       // An earlier wave may change the policy or the quota that refused it. It is checked again when its turn comes.
       return wave === first || isMalformed(error) ? why : [];
     });
+  });
+}
+
+/** A job in another namespace, or an operator's resource, may be what makes it. */
+function mayBringNamespace({ target }: Change, soFar: readonly Change[]): boolean {
+  return soFar.some((earlier) => {
+    const { object, resource } = earlier.target;
+    const isOutside = resource.namespaced
+      ? object.metadata.namespace !== target.object.metadata.namespace
+      : isCustomKind(object);
+    return isOutside && isWrite(earlier) && bySlot(earlier.target, target) < 0;
   });
 }

@@ -65,7 +65,10 @@ async function differencesFrom(comparison: Comparison, workspace: Workspace): Pr
   const closed = closedGate({ comparison, kind: 'full' }, workspace);
   const [health, theirHealth] = [appHealth(rows, app), app.status?.health?.status];
   const cause = health.culprit ? ` (${describeObject(health.culprit.object)}: ${health.culprit.health?.message})` : '';
-  const known = new Set([...plan.changes.map(({ target }) => target.id), ...plan.removals.map(({ id }) => id)]);
+  const known = new Set([
+    ...plan.changes.map(({ target }) => target.id),
+    ...[...plan.awaited, ...plan.removals].map(({ id }) => id),
+  ]);
   return [
     ...findings.filter(({ type }) => type !== 'SharedResourceWarning').map(({ why }) => sentence(why)),
     ...(closed ? [`Davit would hold its syncs. ${sentence(closed.why)}`] : []),

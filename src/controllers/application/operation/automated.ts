@@ -2,7 +2,7 @@ import type { Operation } from '../../../model/argo/application.ts';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { refOf } from '../../../model/identity.ts';
 import { explain, type Explanation, Problems } from '../../../model/problem.ts';
-import { deletionsOf, isWrite } from '../../../sync/plan/plan.ts';
+import { deletionsOf, writesOf } from '../../../sync/plan/plan.ts';
 import { blockersOf } from '../../../sync/plan/waves.ts';
 import { reviewHold } from '../approval.ts';
 import { attemptKey, decideAutoSync, isAutomated } from '../auto-sync.ts';
@@ -90,10 +90,7 @@ function newOperation(
   startedAt: string,
   { app: { spec }, tracked }: Workspace,
 ): OperationState {
-  const differing = [
-    ...plan.changes.filter((change) => isWrite(change) && !change.target.hook).map(({ target }) => target.object),
-    ...deletionsOf(plan).map(({ live }) => live),
-  ];
+  const differing = [...writesOf(plan), ...deletionsOf(plan).map(({ live }) => live)];
   const repair = {
     resources: differing.slice(0, MOST_NAMED).map(refOf),
     autoHealAttemptsCount: tracked.heals.inARow + 1,

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { OperationState } from '../../../model/argo/application-status.ts';
 import { idOfRef, type ObjectId } from '../../../model/identity.ts';
-import type { Explanation } from '../../../model/problem.ts';
+import { type Explanation, sentence } from '../../../model/problem.ts';
 import { execute } from '../../../sync/execute/execute.ts';
-import type { Pending } from '../../../sync/execute/run.ts';
-import { isWrite } from '../../../sync/plan/plan.ts';
+import type { Outcome, Pending } from '../../../sync/execute/run.ts';
+import { type Extent, hasWritesBefore, kindWaitOf } from '../../../sync/plan/awaited.ts';
+import { isWrite, lacksKinds } from '../../../sync/plan/plan.ts';
 import { attemptKey } from '../auto-sync.ts';
 import { pauseInterruption } from '../gates/pause.ts';
 import { projectInterruption } from '../gates/sync-windows.ts';
@@ -33,6 +34,13 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
   const { comparison, head, approved } = attempt;
   const { tracked, inventory, services } = workspace;
   const { operation, startedAt, retryCount = 0 } = attempt.state;
+  const chosen = chosenObjects(attempt);
+  const extent: Extent = {
+    hooks: !attempt.skipHooks && !chosen && !operation.sync?.syncStrategy?.apply,
+    only: chosen && ((id) => chosen.has(id)),
+  };
+  if (isStillWaiting(attempt, extent)) return attempt.state;
+
   const state = { ...attempt.state, message: 'The sync is running.', finishedAt: undefined };
   const observation = head && (await observe(head, workspace));
   const report = (message: string, awaited?: readonly Pending[]): Promise<void> =>
@@ -50,12 +58,10 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
     reasonToStop: (pending) => reasonToStop(attempt, pending, workspace),
     reasonNotToGoOn: () => projectInterruption(state, workspace) ?? pauseInterruption(state, workspace),
   });
-  const chosen = chosenObjects(attempt);
-  const { outcomes, failure } = await execute(comparison.plan, workspace.context(supervisor.signal), {
+  const { outcomes, failure, kindWait } = await execute(comparison.plan, workspace.context(supervisor.signal), {
+    ...extent,
     wait: false,
-    hooks: !attempt.skipHooks && !chosen && !operation.sync?.syncStrategy?.apply,
     approved,
-    only: chosen && ((id) => chosen.has(id)),
     operationId: `${startedAt}/${retryCount}`,
     onProgress: (progress) => supervisor.onProgress(progress),
   }).finally(() => supervisor.end());
@@ -67,8 +73,33 @@ export async function perform(attempt: Attempt, workspace: Workspace): Promise<O
     return { ...state, message: failure.message };
   }
 
-  const syncResult = state.syncResult && { ...state.syncResult, resources: resourceResults(outcomes) };
+  // The cluster's new kinds wake the app, and the operation is then resumed.
+  if (kindWait) return { ...state, message: sentence(kindWait.why) };
+
+  if (!failure) notePutOff(outcomes, attempt, workspace);
+  const managedNamespaceMetadata = comparison.plan.policy.namespaceMetadata;
+  const syncResult = state.syncResult && {
+    ...state.syncResult,
+    managedNamespaceMetadata,
+    resources: resourceResults(outcomes),
+  };
   return failure ? failed({ ...state, syncResult }, failure) : succeeded({ ...state, syncResult });
+}
+
+function isStillWaiting({ state, comparison: { plan } }: Attempt, extent: Extent): boolean {
+  const wait = kindWaitOf(plan, extent);
+  return wait !== undefined && state.message === sentence(wait.why) && !hasWritesBefore(wait, plan, extent);
+}
+
+/** A sync of some objects leaves the others as they were noted. */
+function notePutOff(outcomes: readonly Outcome[], { state }: Attempt, { inventory }: Workspace): void {
+  const reached = new Set(outcomes.map(idOfRef));
+  const earlier = state.operation.sync?.resources
+    ? (inventory.record?.putOff ?? []).filter((id) => !reached.has(id))
+    : [];
+  const paused = outcomes.filter(({ result, hook, why }) => !hook && (result === 'paused' || why?.reason === 'Paused'));
+  const putOff = [...earlier, ...paused.map(idOfRef)];
+  inventory.note({ putOff: putOff.length > 0 ? putOff : undefined });
 }
 
 /** Undefined for a sync of the whole app. */
@@ -76,9 +107,13 @@ function chosenObjects({ state: { operation }, comparison: { plan } }: Attempt):
   const listed = operation.sync?.resources;
   if (!listed?.length) return undefined;
   const changed = plan.changes.filter(isWrite).map(({ target }) => target.id);
-  const all = [...plan.changes.map(({ target }) => target.id), ...plan.removals.map(({ id }) => id)];
+  const all = [
+    ...plan.changes.map(({ target }) => target.id),
+    ...[...plan.awaited, ...plan.removals].map(({ id }) => id),
+  ];
   // A repair takes all that differs by now. Its list only shows what set it off.
-  if (operation.initiatedBy?.automated) return new Set([...changed, ...plan.removals.map(({ id }) => id)]);
+  if (operation.initiatedBy?.automated)
+    return new Set([...changed, ...(lacksKinds(plan) ? [] : plan.removals).map(({ id }) => id)]);
   const named = new Set(
     listed.map(({ group = '', kind, namespace = '', name }) => idOfRef({ group, kind, namespace, name })),
   );

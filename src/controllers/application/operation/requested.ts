@@ -126,6 +126,8 @@ function rehearsed(state: OperationState, plan: Plan): OperationState {
       why: { reason: 'DryRun', message: 'delete (dry run)' },
     })),
   ];
+  const unchecked =
+    plan.awaited.length > 0 ? ' Objects of kinds that the cluster does not serve yet were not checked.' : '';
   const syncResult = state.syncResult && { ...state.syncResult, resources: resourceResults(outcomes) };
-  return succeeded({ ...state, syncResult }, 'The dry run passed. Nothing was written.');
+  return succeeded({ ...state, syncResult }, `The dry run passed. Nothing was written.${unchecked}`);
 }

@@ -17,16 +17,25 @@ export function resourceResults(outcomes: readonly Outcome[]): ResourceResult[] 
   const latest = [...new Map(outcomes.map((outcome) => [`${idOfRef(outcome)}/${outcome.hook}`, outcome])).values()];
   const weight = ({ result }: Outcome): number => (result === 'failed' ? 0 : result === 'unchanged' ? 2 : 1);
   if (latest.length > MOST_LISTED) latest.sort((one, other) => weight(one) - weight(other));
-  return latest.slice(0, MOST_LISTED).map(({ group, version, kind, namespace, name, result, hook, why }, index) => ({
-    group,
-    version,
-    kind,
-    namespace,
-    name,
-    status: STATUSES[result] ?? 'Synced',
-    message: why && index < MOST_EXPLAINED ? sentence(why).slice(0, 1000) : result,
-    hookType: hook,
-    hookPhase: hook && (result === 'failed' ? 'Failed' : 'Succeeded'),
-    syncPhase: hook ?? 'Sync',
-  }));
+  return latest.slice(0, MOST_LISTED).map((outcome, index) => {
+    const { group, version, kind, namespace, name, result, hook, why } = outcome;
+    return {
+      group,
+      version,
+      kind,
+      namespace,
+      name,
+      status: STATUSES[result] ?? (result === 'paused' ? undefined : 'Synced'),
+      message: why && index < MOST_EXPLAINED ? sentence(why).slice(0, 1000) : result,
+      hookType: hook,
+      hookPhase: hook && hookPhaseOf(outcome),
+      syncPhase: hook ?? 'Sync',
+    };
+  });
+}
+
+function hookPhaseOf({ result, isUnfinished }: Outcome): ResourceResult['hookPhase'] {
+  if (result === 'failed') return 'Failed';
+  if (result === 'paused') return undefined;
+  return isUnfinished ? 'Running' : 'Succeeded';
 }

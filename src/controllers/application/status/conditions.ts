@@ -9,6 +9,7 @@ export type ConditionType =
   | 'SyncError'
   | 'DeletionError'
   | 'SharedResourceWarning'
+  | 'ExcludedResourceWarning'
   | 'DeletionHeldWarning'
   | 'SyncHeldWarning'
   | 'OrphanedResourceWarning'
@@ -28,6 +29,7 @@ const SPEC_FAULTS = new Set(['InvalidSpec', 'NotPermitted', 'ProjectMissing', 'U
 
 const WARNINGS: Record<string, ConditionType> = {
   RepeatedResource: 'RepeatedResourceWarning',
+  Excluded: 'ExcludedResourceWarning',
   GeneratedValueKept: 'GeneratedValueWarning',
 };
 

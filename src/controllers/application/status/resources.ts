@@ -1,12 +1,12 @@
 import { type Health, type HealthStatus, worst } from '../../../health/verdict.ts';
 import type { ResourceStatus } from '../../../model/argo/application-status.ts';
-import { idOf, idOfRef, refOf } from '../../../model/identity.ts';
+import { idOf, idOfRef, refOf, splitApiVersion } from '../../../model/identity.ts';
 import { annotationOf, type KubeObject, type LiveObject } from '../../../model/object.ts';
 import type { Explanation } from '../../../model/problem.ts';
 import type { Pending } from '../../../sync/execute/run.ts';
 import { isHook } from '../../../sync/hooks.ts';
 import { waveOf } from '../../../sync/order.ts';
-import { type Found, isWrite, type Plan } from '../../../sync/plan/plan.ts';
+import type { Found, Plan } from '../../../sync/plan/plan.ts';
 import { listAnnotation } from '../../../sync/sync-options.ts';
 import type { Summary } from './summary.ts';
 
@@ -32,12 +32,17 @@ export const MOST_LISTED = 2500;
 /** An operator or a script can write a long one. */
 const LONGEST_MESSAGE = 400;
 
-export function rowsOf({ changes, removals, hold }: Plan): Row[] {
+export function rowsOf({ changes, awaited, namespaceUpdate, removals, hold }: Plan): Row[] {
   const wanted = changes
     .filter(({ target }) => !target.hook)
     .map((change): Row => {
       const { object, resource } = change.target;
-      return { object, version: resource.version, live: change.live, status: isWrite(change) ? 'OutOfSync' : 'Synced' };
+      return {
+        object,
+        version: resource.version,
+        live: change.live,
+        status: change.action === 'unchanged' ? 'Synced' : 'OutOfSync',
+      };
     });
   const unwanted = removals.map(({ live, resource, keep }): Row => {
     const isIgnored = listAnnotation(live, 'argocd.argoproj.io/compare-options').includes('IgnoreExtraneous');
@@ -54,7 +59,11 @@ export function rowsOf({ changes, removals, hold }: Plan): Row[] {
       kept: keep,
     };
   });
-  return [...wanted, ...unwanted];
+  const due = [
+    ...awaited.filter(({ hook }) => !hook).map(({ object }) => ({ object, live: undefined })),
+    ...(namespaceUpdate ? [{ object: namespaceUpdate.body, live: namespaceUpdate.live }] : []),
+  ].map((row): Row => ({ ...row, version: splitApiVersion(row.object.apiVersion).version, status: 'OutOfSync' }));
+  return [...wanted, ...due, ...unwanted];
 }
 
 /** What the app owns, for when there is no render to compare it with. */
