@@ -78,7 +78,7 @@ describe.concurrent('hooks', () => {
     expect(story(synced).slice(2)).toEqual([
       'settings created',
       'Sync migrate created',
-      'migrate failed',
+      'Sync migrate failed',
       'SyncFail alert created',
     ]);
     const left = await Promise.all([...objects, configMap('old')].map((each) => app.has(each)));
@@ -186,7 +186,7 @@ describe.concurrent('an operation that is resumed', () => {
     await app.attempt(objects, { operationId: 'one', ...cutAfter('PreSync') });
     expect(story(await app.attempt(objects, { operationId: 'one' }))).toEqual([
       'PreSync migrate unchanged',
-      'migrate failed',
+      'PreSync migrate failed',
       'SyncFail alert created',
     ]);
   });
