@@ -244,7 +244,8 @@ describe.concurrent('what a Secret says', () => {
 describe.concurrent('the life of a cluster', () => {
   it('is connected only while an app uses it, and an app that outlives it says why it cannot be deleted', async () => {
     const cluster = await register();
-    const metadata = { finalizers: [FINALIZER] };
+    // The second sandbox has no garbage collector, which a deletion in the foreground would wait for.
+    const metadata = { finalizers: [`${FINALIZER}/background`] };
     const nowhere = await appOn({ name: 'nowhere' }, { metadata });
     await nowhere.expectCondition('InvalidSpecError', /knows no cluster "nowhere"/);
     await nowhere.remove();

@@ -1,4 +1,5 @@
 import type { Application } from '../../../model/argo/application.ts';
+import type { SyncPolicy } from '../../../model/argo/application-spec.ts';
 import { describeObject } from '../../../model/identity.ts';
 import { sentence } from '../../../model/problem.ts';
 import type { Finding } from './conditions.ts';
@@ -43,18 +44,17 @@ function describeDifference(rows: readonly JudgedRow[], { spec }: Application, a
   const changed = rows.filter(({ requiresPruning }) => !requiresPruning);
   const [first, ...others] = changed.length > 0 ? changed : rows;
   const subject = `${first && describeObject(first.object)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  if (changed.length === 0) {
-    const fix = first?.kept
-      ? sentence(first.kept)
-      : automated && spec.syncPolicy?.automated?.prune
-        ? 'The deletion is under way.'
-        : 'Sync with prune, or turn on syncPolicy.automated.prune.';
-    return `is applied, but the cluster still has ${subject}, which the source does not. ${fix}`;
-  }
-  const fix = !automated
-    ? 'Sync it, or turn on syncPolicy.automated.'
-    : spec.syncPolicy?.automated?.selfHeal
-      ? 'A repair is due.'
-      : 'Sync it, or turn on syncPolicy.automated.selfHeal.';
-  return `is not live: the cluster differs in ${subject}. ${fix}`;
+  const policy = automated ? spec.syncPolicy?.automated : undefined;
+  if (changed.length > 0) return `is not live: the cluster differs in ${subject}. ${howToSync(policy)}`;
+  const fix = first?.kept ? sentence(first.kept) : howToPrune(policy);
+  return `is applied, but the cluster still has ${subject}, which the source does not. ${fix}`;
+}
+
+function howToSync(automated: SyncPolicy['automated']): string {
+  if (!automated) return 'Sync it, or turn on syncPolicy.automated.';
+  return automated.selfHeal ? 'A repair is due.' : 'Sync it, or turn on syncPolicy.automated.selfHeal.';
+}
+
+function howToPrune(automated: SyncPolicy['automated']): string {
+  return automated?.prune ? 'The deletion is under way.' : 'Sync with prune, or turn on syncPolicy.automated.prune.';
 }
