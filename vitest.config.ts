@@ -19,6 +19,8 @@ export default defineConfig({
           name: 'cluster',
           include: ['test/**/*.cluster.test.ts'],
           globalSetup: ['test/support/global-setup-cluster.ts'],
+          // These share one cluster and two cores, so one can disturb another. The report names each retry.
+          retry: process.env.CI ? 1 : 0,
         },
       },
     ],

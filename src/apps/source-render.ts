@@ -78,7 +78,8 @@ async function renderCheckout(root: string, now: Situation): Promise<SourceRende
   const remotes = remotesFor(now, remoteProbes);
   const { manifests, inputs } = await withRefs(refs, now, (roots) => render({ ...request, refs: roots, remotes }));
   const files = fileProbes([...overrides.inputs(), ...inputs], refs);
-  const seesCluster = tool === 'Helm' || request.kustomizeBuild?.enableHelm === true;
+  const namesOwnCluster = Boolean(request.helm?.kubeVersion && request.helm.apiVersions?.length);
+  const seesCluster = (tool === 'Helm' && !namesOwnCluster) || request.kustomizeBuild?.enableHelm === true;
   return { tool, manifests, warnings, seesCluster, probes: [...files, ...probes, ...remoteProbes] };
 }
 

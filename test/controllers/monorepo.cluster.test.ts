@@ -33,7 +33,10 @@ async function renders(): Promise<number[]> {
 
 it('renders only the apps whose inputs a commit changed', async () => {
   const paths = ['overlays/a', 'overlays/b', 'charts/a', 'charts/b', 'plain'];
-  const apps = await Promise.all(paths.map((path) => createApp(controller, { repository, source: { path } })));
+  // Otherwise each CRD that another test adds to the cluster would render the charts again.
+  const helm = { kubeVersion: '1.34.0', apiVersions: ['v1'] };
+  const sources = paths.map((path) => (path.startsWith('charts/') ? { path, helm } : { path }));
+  const apps = await Promise.all(sources.map((source) => createApp(controller, { repository, source })));
   const allLive = () => Promise.all(apps.map((app) => app.expectLive()));
   /** How many times Kustomize, Helm and the plain reader ran. */
   const rendersFor = async (changes: FileChanges) => {
