@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { kubectl } from '../support/cluster.ts';
 import { AUTOMATED, createApp, eventually, serve, type Serving, yaml } from '../support/controller.ts';
@@ -163,6 +164,26 @@ describe.concurrent('a sync that does not finish', () => {
       syncResult: { revision },
     });
     await app.expectStatus({ health: { status: 'Healthy' }, conditions: [{ type: 'SyncHeldWarning' }] });
+  });
+
+  it('does not use its deadline up while it waits for a person', async () => {
+    const child = await createApp(controller, { files: { 'a.yaml': yaml(configMap('a')) }, spec: MANUAL });
+    await child.expectStatus({ sync: { status: 'OutOfSync' } });
+    const { apiVersion, kind, spec } = await child.read();
+    const asManifest = { apiVersion, kind, metadata: { name: child.name, namespace: controller.namespace }, spec };
+    const app = await createApp(controller, {
+      files: { 'app.yaml': yaml(asManifest, inWave(1, configMap('after'))) },
+      metadata: { annotations: { 'davit.dev/sync-timeout': '10s' } },
+      spec: { syncPolicy: { ...AUTOMATED, retry: { limit: 0 } } },
+    });
+    const waiting = { phase: 'Running', message: expect.stringContaining('Waiting for Application') };
+    await app.expectStatus({ operationState: waiting });
+    // Only the passing of the deadline can show that it does not strike.
+    await sleep(11_000);
+    expect((await app.read()).status.operationState).toMatchObject(waiting);
+    await sync(child);
+    await app.expectLive();
+    expect(await names(app, 'configmaps')).toEqual(['after']);
   });
 
   it('ends at its deadline', async () => {

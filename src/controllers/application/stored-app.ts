@@ -6,13 +6,12 @@ import { APPLICATIONS } from '../../model/argo/resources.ts';
 import { parseJson, stringifyJson } from '../../model/json.ts';
 import type { LiveObject } from '../../model/object.ts';
 import { Problem } from '../../model/problem.ts';
+import { CONFLICT_ATTEMPTS } from '../../sync/execute/delete.ts';
 import { keyOf, type Mirror } from '../runtime/mirror.ts';
 import { CONTROLLER } from '../settings.ts';
 import { type AppRecord, readRecord, RECORD, writeRecord } from './record.ts';
 
 export type LiveApplication = Application & LiveObject;
-
-const CONFLICT_ATTEMPTS = 10;
 
 /** One Application as the cluster stores it. All the controller's writes to it pass here, one at a time. */
 export class StoredApp {

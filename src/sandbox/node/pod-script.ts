@@ -1,4 +1,5 @@
 import { annotationOf, type LiveObject } from '../../model/object.ts';
+import { parseDuration } from '../../model/time.ts';
 
 export interface Container {
   name: string;
@@ -32,7 +33,6 @@ export interface PodScript {
 const DELAY = 'sandbox.davit.dev/delay';
 const OUTCOME = 'sandbox.davit.dev/outcome';
 const OUTCOMES = ['crash', 'fail', 'image-pull-error', 'never-ready'] as const;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_DELAY_MS = 24 * 3_600_000;
 
 /** What a pod will seem to do, going by its annotations and its restart policy. */
@@ -61,10 +61,10 @@ function lastStage({ metadata, spec }: Pod, outcome: (typeof OUTCOMES)[number] |
   return { is: outcome };
 }
 
+/** A bare number is refused: it could as well mean milliseconds. */
 function parseDelay(text: string): number | undefined {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
-  const ms = Number(amount) * (UNIT_MS[unit] ?? NaN);
-  return ms <= LONGEST_DELAY_MS ? ms : undefined;
+  const ms = /\d$/.test(text) ? undefined : parseDuration(text);
+  return ms !== undefined && ms <= LONGEST_DELAY_MS ? ms : undefined;
 }
 
 function misconfigured(why: string): PodScript {
